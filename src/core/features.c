@@ -1,0 +1,83 @@
+#include "core/features.h"
+#include "core/util.h"
+
+#include <spirv/unified1/spirv.h>
+
+static const char *const names[GPU_FEATURE_COUNT] = {
+    [GPU_FLOAT64] = "float64",
+    [GPU_FLOAT16] = "float16",
+    [GPU_INT64] = "int64",
+    [GPU_INT16] = "int16",
+    [GPU_INT8] = "int8",
+    [GPU_FLOAT_ATOMICS] = "float_atomics",
+    [GPU_FLOAT64_ATOMICS] = "float64_atomics",
+    [GPU_INT64_ATOMICS] = "int64_atomics",
+    [GPU_IMAGE_ARRAYS] = "image_arrays",
+    [GPU_SUBGROUP_VOTE] = "subgroup_vote",
+    [GPU_SUBGROUP_ARITHMETIC] = "subgroup_arithmetic",
+    [GPU_SUBGROUP_BALLOT] = "subgroup_ballot",
+    [GPU_SUBGROUP_SHUFFLE] = "subgroup_shuffle",
+    [GPU_SUBGROUP_CLUSTERED] = "subgroup_clustered",
+    [GPU_SUBGROUP_QUAD] = "subgroup_quad",
+    [GPU_SUBGROUP_PARTITION] = "subgroup_partition",
+    [GPU_SUBGROUP_EXTENDED_TYPES] = "subgroup_extended_types",
+    [GPU_SUBGROUP_SIZE_CONTROL] = "subgroup_size_control",
+};
+
+#define NEEDS(feature) GPU_FEATURE_BIT(feature)
+
+// A module needs every feature of one row for each of its capabilities; the first row names what is missing.
+static const struct {
+  SpvCapability capability;
+  GpuFeatureSet features;
+} capabilities[] = {
+    {SpvCapabilityMatrix, 0},
+    {SpvCapabilityShader, 0},
+    {SpvCapabilityPhysicalStorageBufferAddresses, 0},
+    {SpvCapabilityGroupNonUniform, 0},
+    {SpvCapabilityFloat64, NEEDS(GPU_FLOAT64)},
+    {SpvCapabilityFloat16, NEEDS(GPU_FLOAT16)},
+    {SpvCapabilityInt64, NEEDS(GPU_INT64)},
+    {SpvCapabilityInt16, NEEDS(GPU_INT16)},
+    {SpvCapabilityInt8, NEEDS(GPU_INT8)},
+    {SpvCapabilityStorageBuffer16BitAccess, NEEDS(GPU_INT16)},
+    {SpvCapabilityStorageBuffer16BitAccess, NEEDS(GPU_FLOAT16)},
+    {SpvCapabilityStorageBuffer8BitAccess, NEEDS(GPU_INT8)},
+    {SpvCapabilityAtomicFloat32AddEXT, NEEDS(GPU_FLOAT_ATOMICS)},
+    {SpvCapabilityAtomicFloat64AddEXT, NEEDS(GPU_FLOAT64_ATOMICS)},
+    {SpvCapabilityInt64Atomics, NEEDS(GPU_INT64_ATOMICS)},
+    {SpvCapabilityGroupNonUniformVote, NEEDS(GPU_SUBGROUP_VOTE)},
+    {SpvCapabilityGroupNonUniformArithmetic, NEEDS(GPU_SUBGROUP_ARITHMETIC)},
+    {SpvCapabilityGroupNonUniformBallot, NEEDS(GPU_SUBGROUP_BALLOT)},
+    {SpvCapabilityGroupNonUniformShuffle, NEEDS(GPU_SUBGROUP_SHUFFLE)},
+    {SpvCapabilityGroupNonUniformShuffleRelative, NEEDS(GPU_SUBGROUP_SHUFFLE)},
+    {SpvCapabilityGroupNonUniformClustered, NEEDS(GPU_SUBGROUP_CLUSTERED)},
+    {SpvCapabilityGroupNonUniformQuad, NEEDS(GPU_SUBGROUP_QUAD)},
+    {SpvCapabilityGroupNonUniformPartitionedNV, NEEDS(GPU_SUBGROUP_PARTITION)},
+};
+
+enum { SPIRV_HEADER_WORDS = 5 };
+
+const char *gpu_feature_name(GpuFeature feature) {
+  return names[feature];
+}
+
+static GpuStatus check_capability(GpuFeatureSet features, uint32_t capability, GpuError *error) {
+  GpuFeatureSet missing = 0;
+  for (size_t i = 0; i < GPU_COUNT_OF(capabilities); i++) {
+    if (capabilities[i].capability != capability) continue;
+    if ((capabilities[i].features & ~features) == 0) return GPU_OK;
+    if (!missing) missing = capabilities[i].features & ~features;
+  }
+  if (!missing) return GPU_FAIL(error, GPU_MISUSE, "needs SPIR-V capability %u, which is unsupported", capability);
+  return GPU_FAIL(error, GPU_MISUSE, "needs the feature %s, which the device lacks", names[__builtin_ctz(missing)]);
+}
+
+GpuStatus gpu_features_check_spirv(GpuFeatureSet features, const uint32_t *words, size_t count,
+                                   GpuError *error) {
+  const uint32_t declaration = 2U << SpvWordCountShift | SpvOpCapability;
+  for (size_t at = SPIRV_HEADER_WORDS; at + 1 < count && words[at] == declaration; at += 2) {
+    GPU_TRY(check_capability(features, words[at + 1], error));
+  }
+  return GPU_OK;
+}

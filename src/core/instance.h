@@ -1,0 +1,45 @@
+// A Vulkan instance: its functions, its physical devices and its validation messages.
+#ifndef GPU_INSTANCE_H
+#define GPU_INSTANCE_H
+
+#include "core/device.h"
+
+#include <stdatomic.h>
+#include <volk.h>
+
+// volk keeps instance functions in globals, so each instance has this table of its own.
+#define GPU_INSTANCE_FUNCTIONS(X)                                                                            \
+  X(vkDestroyInstance)                                                                                       \
+  X(vkEnumeratePhysicalDevices)                                                                              \
+  X(vkEnumerateDeviceExtensionProperties)                                                                    \
+  X(vkGetPhysicalDeviceProperties)                                                                           \
+  X(vkGetPhysicalDeviceProperties2)                                                                          \
+  X(vkGetPhysicalDeviceFeatures2)                                                                            \
+  X(vkGetPhysicalDeviceMemoryProperties)                                                                     \
+  X(vkGetPhysicalDeviceQueueFamilyProperties)                                                                \
+  X(vkCreateDevice)                                                                                          \
+  X(vkGetDeviceProcAddr)                                                                                     \
+  X(vkCreateDebugUtilsMessengerEXT)                                                                          \
+  X(vkDestroyDebugUtilsMessengerEXT)
+
+typedef struct {
+  VkInstance handle;
+#define GPU_DECLARE_FUNCTION(name) PFN_##name name;
+  GPU_INSTANCE_FUNCTIONS(GPU_DECLARE_FUNCTION)
+#undef GPU_DECLARE_FUNCTION
+  VkDebugUtilsMessengerEXT messenger;
+  atomic_int complaint_state;
+  GpuError complaint;
+} GpuInstance;
+
+// `instance` starts zeroed, must not move, and needs destroying even if this fails.
+GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *error);
+void gpu_instance_destroy(GpuInstance *instance);
+
+GpuStatus gpu_instance_choose(GpuInstance *instance, const GpuDeviceOptions *options,
+                              VkPhysicalDevice *physical, GpuAdapter *adapter, GpuError *error);
+GpuStatus gpu_instance_take_complaint(GpuInstance *instance, GpuError *error);
+
+GpuStatus gpu_vulkan_status(VkResult result, const char *doing, GpuError *error);
+
+#endif

@@ -1,0 +1,17 @@
+// Deferred destruction. A tick is the number of a submission, as counted by the queue's timeline semaphore.
+#ifndef GPU_RETIRE_H
+#define GPU_RETIRE_H
+
+#include "core/device.h"
+
+// The first member of any object that queued work may still use after its owner has let go.
+typedef struct GpuRetired GpuRetired;
+struct GpuRetired {
+  GpuRetired *next;
+  void (*destroy)(GpuDevice *device, GpuRetired *object);
+};
+
+// Destroys the object once submission `tick` has ended, which may be at once.
+void gpu_retire(GpuDevice *device, GpuRetired *object, uint64_t tick);
+
+#endif

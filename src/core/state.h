@@ -1,0 +1,60 @@
+// The device as the core sees it. Each module owns one member.
+#ifndef GPU_STATE_H
+#define GPU_STATE_H
+
+#include "core/builtin.h"
+#include "core/device.h"
+#include "core/fault.h"
+#include "core/holder.h"
+#include "core/instance.h"
+#include "core/memory.h"
+#include "core/order.h"
+#include "core/queue.h"
+#include "core/reach.h"
+#include "core/recording.h"
+#include "core/staging.h"
+#include "core/storage.h"
+#include "core/util.h"
+
+typedef enum { GPU_DEVICE_OPEN, GPU_DEVICE_LOST, GPU_DEVICE_CLOSED } GpuDeviceState;
+
+typedef struct {
+  VkQueryPool queries;
+  double seconds_per_count;
+  uint32_t valid_bits, depth;
+} GpuTimer;
+
+struct GpuDevice {
+  GpuDeviceState state;
+  uint32_t references;
+  GpuDeviceInfo info;
+  GpuStats stats;
+
+  VkPhysicalDevice physical;
+  VkDevice handle;
+  VkPipelineLayout pipeline_layout;
+
+  GpuQueue queue;
+  GpuOrder order;
+  GpuMemory memory;
+  GpuStorageTable storages;
+  GpuStaging staging;
+  GpuGraph graph;
+  GpuReach reach;
+  GpuFaults faults;
+  GpuTimer timer;
+  GpuPipeline *pipelines, *builtins[GPU_BUILTIN_COUNT];
+  uint32_t last_pipeline_id;
+  GpuRecording *recordings;
+  GpuRecording *capture; // while set, work goes here instead of to the queue
+  GpuDevice *next_watched;
+
+  struct VolkDeviceTable vk;
+  GpuInstance instance;
+  GpuError error;
+};
+
+// Turns a Vulkan result into a status and a message, and remembers a lost device.
+GpuStatus gpu_check(GpuDevice *device, VkResult result, const char *doing);
+
+#endif
