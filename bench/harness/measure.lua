@@ -1,0 +1,61 @@
+-- The timers. peer.cuh and peer.py follow the same method, so that figures compare like for like.
+local clock = require("gpucompute.core").clock
+local gpu = require("gpucompute")
+local settings = require("harness.settings")
+
+local COLD_WARM_UP, WARM_UP = 0.5, 0.05 -- a GPU that has idled takes a while to reach its speed
+local PAUSE = 1                         -- after which it counts as idle
+local SAMPLING, MIN_SAMPLES = 0.15, 5
+
+local measure = {}
+local last_sample = -math.huge
+
+local function median(sample)
+  if settings.quick then
+    sample()
+    return sample()
+  end
+  local warm = clock() + (clock() - last_sample > PAUSE and COLD_WARM_UP or WARM_UP)
+  repeat sample() until clock() >= warm
+  local samples, done = {}, clock() + SAMPLING
+  repeat samples[#samples + 1] = sample() until #samples >= MIN_SAMPLES and clock() >= done
+  last_sample = clock()
+  table.sort(samples)
+  return samples[math.floor(#samples / 2) + 1]
+end
+
+-- Makes a timer(work [, {calls=, prepare=}]), which gives the median seconds of one call of `work`.
+-- A sample is `calls` calls in a row, on an idle GPU; `prepare` runs before each sample, untimed.
+local function timer(time_batch)
+  return function(work, options)
+    local calls, prepare = options and options.calls or 1, options and options.prepare
+    local function batch()
+      for _ = 1, calls do work() end
+    end
+    return median(function()
+      if prepare then prepare() end
+      gpu.wait()
+      return time_batch(batch) / calls
+    end)
+  end
+end
+
+-- From the first call until the GPU has finished the last.
+measure.wall = timer(function(batch)
+  local start = clock()
+  batch()
+  gpu.wait()
+  return clock() - start
+end)
+
+-- Until the last call returns.
+measure.host = timer(function(batch)
+  local start = clock()
+  batch()
+  return clock() - start
+end)
+
+-- By the GPU's own clock.
+measure.gpu = timer(function(batch) return gpu.time(batch) end)
+
+return measure

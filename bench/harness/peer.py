@@ -1,0 +1,59 @@
+"""What Python peers share: the timers of measure.lua, and the protocol of peers.lua."""
+
+import importlib
+import pathlib
+import statistics
+import sys
+import time
+import traceback
+
+COLD_WARM_UP, WARM_UP, PAUSE, SAMPLING, MIN_SAMPLES = 0.5, 0.05, 1, 0.15, 5
+
+now = time.perf_counter
+last_sample = -float("inf")
+
+
+def median(sample):
+  global last_sample
+  warm = now() + (COLD_WARM_UP if now() - last_sample > PAUSE else WARM_UP)
+  while now() < warm:
+    sample()
+  samples, done = [], now() + SAMPLING
+  while len(samples) < MIN_SAMPLES or now() < done:
+    samples.append(sample())
+  last_sample = now()
+  return statistics.median_high(samples)
+
+
+def wall(work, wait, calls=1, prepare=lambda: None):
+  """The median seconds of a call of `work`, from the first of `calls` until `wait` returns."""
+
+  def sample():
+    prepare()
+    wait()
+    start = now()
+    for _ in range(calls):
+      work()
+    wait()
+    return (now() - start) / calls
+
+  sample()  # the first call compiles, which must not use up the warm-up
+  return median(sample)
+
+
+def serve(job):
+  name, numbers = job.split(":")
+  suite, function = name.split(".")
+  try:
+    return getattr(importlib.import_module(suite), function)(*(int(n) for n in numbers.split(",") if n))
+  except ModuleNotFoundError:
+    return "not installed"
+  except Exception:
+    traceback.print_exc()
+    return "failed"
+
+
+if __name__ == "__main__":
+  sys.path.append(str(pathlib.Path(__file__).resolve().parent.parent))
+  for argument in sys.argv[1:]:
+    print(argument, serve(argument), flush=True)
