@@ -64,4 +64,5 @@ install: $(MODULE)
 clean:
 	rm -rf $(BUILD)
 
+include make/develop.mk
 -include $(OBJECTS:.o=.d)

@@ -1,0 +1,5 @@
+std = "max"
+max_line_length = 110
+include_files = { "**/*.lua", "*.rockspec", ".busted", ".luacheckrc" }
+exclude_files = { "build/**", ".*/**" }
+files["spec/**/*_spec.lua"] = { std = "+busted" }

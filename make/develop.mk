@@ -1,0 +1,40 @@
+# The demo, the tests and the checks. Only `demo` and `test` install system packages.
+
+LUA_LIBS ?= -llua5.4
+BUSTED ?= $$(command -v busted)
+SPEC ?=
+
+RUN_ENV := BUILD='$(abspath $(BUILD))' LUA_CPATH='$(abspath $(BUILD))/?.so;;' \
+  LUA_PATH='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;'
+# Packages may have to be installed before anything compiles, so these targets build in a second make.
+BUILD_QUIETLY = $(MAKE) --no-print-directory -s $(if $(findstring -j,$(MAKEFLAGS)),,-j$$(nproc))
+
+SPEC_HOSTS := $(patsubst spec/support/hosts/%.c,$(BUILD)/spec/%,$(wildcard spec/support/hosts/*.c))
+SPEC_LOADER := $(BUILD)/spec/loader/libvulkan.so.1
+
+.PHONY: demo test spec-tools bench
+
+demo:
+	@sh tools/install-packages.sh build run
+	@echo 'Building $(MODULE)'
+	@$(BUILD_QUIETLY) all
+	@$(RUN_ENV) $(LUA) examples/particles.lua
+
+test:
+	@sh tools/install-packages.sh build run test
+	@echo 'Building $(MODULE) and the programs that the specs run'
+	@$(BUILD_QUIETLY) all spec-tools
+	@$(RUN_ENV) GPUCOMPUTE_VALIDATE=1 $(LUA) $(BUSTED) $(SPEC)
+
+bench: all
+	$(RUN_ENV) $(MAKE) -C bench
+
+spec-tools: $(SPEC_HOSTS) $(SPEC_LOADER)
+
+$(BUILD)/spec/%: spec/support/hosts/%.c $(wildcard spec/support/hosts/*.h) $(BUILD)/obj/compile.stamp
+	@mkdir -p $(@D)
+	$(CC) $(C_DIALECT) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LUA_LIBS)
+
+$(SPEC_LOADER): spec/support/loader/shim.c $(BUILD)/obj/compile.stamp
+	@mkdir -p $(@D)
+	$(COMPILE) -shared $(LDFLAGS) -o $@ $< -ldl

@@ -1,0 +1,11 @@
+-- Runs before the specs. Busted forgets the modules that a spec file loads, so those that the files share
+-- are loaded here.
+local busted = require("busted")
+local files = require("spec.support.files")
+require("spec.support.process")
+require("gpucompute")
+
+busted.subscribe({ "suite", "end" }, function()
+  files.remove_temp_folders()
+  return nil, true
+end)

@@ -1,0 +1,44 @@
+#!/bin/sh
+# Usage: install-packages.sh GROUP...
+# Says which Debian packages of the groups are missing, and installs them.
+set -eu
+
+packages_of() {
+  case $1 in
+  build) echo gcc g++ libc6-dev liblua5.4-dev libvulkan-dev libvulkan-volk-dev glslang-dev spirv-tools \
+    spirv-headers libxxhash-dev ;;
+  run) echo lua5.4 libvulkan1 mesa-vulkan-drivers ;;
+  test) echo lua-busted vulkan-validationlayers luarocks git zip unzip ;;
+  lint) echo lua-check luajit clang-format clang-tidy ;;
+  *) echo "install-packages.sh: there is no group '$1'" >&2 && return 1 ;;
+  esac
+}
+
+wanted=
+for group in "$@"; do wanted="$wanted $(packages_of "$group")"; done
+
+if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
+  echo "This is not Debian, so nothing is installed. You need the equivalents of:$wanted"
+  exit 0
+fi
+
+missing=
+for package in $wanted; do
+  dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+    missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "These Debian packages are missing:$missing"
+as_root=
+if [ "$(id -u)" != 0 ]; then
+  if ! command -v sudo >/dev/null; then
+    echo "Install them as root, then try again: apt-get install$missing" >&2
+    exit 1
+  fi
+  as_root=sudo
+fi
+echo "Installing them with ${as_root:+sudo }apt-get."
+# One unreachable source fails the update, though the packages may well come from another.
+$as_root apt-get update -qq || true
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing
