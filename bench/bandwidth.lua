@@ -2,6 +2,7 @@
 local data = require("harness.data")
 local gpu = require("gpucompute")
 local measure = require("harness.measure")
+local saxpy = require("harness.saxpy")
 local settings = require("harness.settings")
 
 local WORDS = settings.size(2 ^ 28, 2 ^ 14)
@@ -11,20 +12,6 @@ local TOLERANCE = 1e-6
 
 local function memcpy_peer(target)
   return { { "cudaMemcpy", cuda = { "copy", BYTES, CALLS }, rate_at_least = target } }
-end
-
-local function saxpy()
-  local kernel = gpu.elementwise({
-    name = "saxpy",
-    args = { { "a", "float" }, { "x", gpu.input("float") }, { "y", gpu.inout("float") } },
-    body = "y = a * x + y;",
-  })
-  local x, y = data.random("float", WORDS), data.random("float", WORDS)
-  local wanted = {}
-  for _, i in ipairs(data.sample_indices(WORDS)) do wanted[i] = 0.5 * x[i] + y[i] end
-  kernel(0.5, x, y)
-  for i, value in pairs(wanted) do data.expect("y[" .. i .. "]", y[i], value, TOLERANCE) end
-  return measure.wall(function() kernel(0.5, x, y) end, { calls = CALLS })
 end
 
 -- The body reads and writes every field, so that no load or store can be left out.
@@ -85,7 +72,7 @@ return {
   {
     name = "elementwise saxpy, 2^28 floats",
     bytes = 3 * BYTES,
-    run = saxpy,
+    run = function() return saxpy.time("elementwise", WORDS, CALLS, saxpy.call_directly) end,
     peers = {
       { "PyTorch", python = { "torch_saxpy", WORDS, CALLS }, rate_at_least = 0.97 },
       { "CuPy", python = { "cupy_saxpy", WORDS, CALLS }, rate_at_least = 1.6 },

@@ -55,6 +55,7 @@ static __global__ void randomize_kernel(uint32_t *words, size_t count) {
   if (index < count) words[index] = uint32_t(bits >> 32);
 }
 
+// The values depend on the index alone.
 inline void randomize(Buffer<uint32_t> &buffer) {
   randomize_kernel<<<(buffer.count + 255) / 256, 256>>>(buffer.data, buffer.count);
   check(cudaDeviceSynchronize());

@@ -51,7 +51,7 @@ local function peer_cells(row, value, peer)
   return {
     peer[1],
     peer.seconds and quantity(figure(row, peer.seconds)) or peer.absent,
-    ratio and (as_rate and "rate " or "time ") .. number(ratio) or "",
+    ratio and (as_rate and "rate " or row.unit and "size " or "time ") .. number(ratio) or "",
     judge(ratio, peer.rate_at_least, peer.time_at_most),
   }
 end
