@@ -64,5 +64,5 @@ install: $(MODULE)
 clean:
 	rm -rf $(BUILD)
 
-include make/develop.mk
+include make/develop.mk make/check.mk
 -include $(OBJECTS:.o=.d)

@@ -1,4 +1,4 @@
-# The demo, the tests and the checks. Only `demo` and `test` install system packages.
+# The demo, the specs and the benchmarks. Only `demo` and `test` install system packages.
 
 LUA_LIBS ?= -llua5.4
 BUSTED ?= $$(command -v busted)
@@ -12,7 +12,7 @@ BUILD_QUIETLY = $(MAKE) --no-print-directory -s $(if $(findstring -j,$(MAKEFLAGS
 SPEC_HOSTS := $(patsubst spec/support/hosts/%.c,$(BUILD)/spec/%,$(wildcard spec/support/hosts/*.c))
 SPEC_LOADER := $(BUILD)/spec/loader/libvulkan.so.1
 
-.PHONY: demo test spec-tools bench
+.PHONY: demo test run-specs spec-tools bench
 
 demo:
 	@sh tools/install-packages.sh build run
@@ -22,6 +22,9 @@ demo:
 
 test:
 	@sh tools/install-packages.sh build run test
+	@$(MAKE) --no-print-directory run-specs
+
+run-specs:
 	@echo 'Building $(MODULE) and the programs that the specs run'
 	@$(BUILD_QUIETLY) all spec-tools
 	@$(RUN_ENV) GPUCOMPUTE_VALIDATE=1 $(LUA) $(BUSTED) $(SPEC)

@@ -5,11 +5,11 @@ set -eu
 
 packages_of() {
   case $1 in
-  build) echo gcc g++ libc6-dev liblua5.4-dev libvulkan-dev libvulkan-volk-dev glslang-dev spirv-tools \
+  build) echo make gcc g++ libc6-dev liblua5.4-dev libvulkan-dev libvulkan-volk-dev glslang-dev spirv-tools \
     spirv-headers libxxhash-dev ;;
   run) echo lua5.4 libvulkan1 mesa-vulkan-drivers ;;
   test) echo lua-busted vulkan-validationlayers luarocks git zip unzip ;;
-  lint) echo lua-check luajit clang-format clang-tidy ;;
+  lint) echo lua-check luajit clang-format clang-tidy shellcheck pyflakes3 ;;
   *) echo "install-packages.sh: there is no group '$1'" >&2 && return 1 ;;
   esac
 }
@@ -41,4 +41,5 @@ fi
 echo "Installing them with ${as_root:+sudo }apt-get."
 # One unreachable source fails the update, though the packages may well come from another.
 $as_root apt-get update -qq || true
+# shellcheck disable=SC2086 # a word for each package
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing

@@ -1,0 +1,37 @@
+rockspec_format = "3.0"
+package = "gpucompute"
+version = "dev-1"
+
+-- `luarocks make` builds the current folder and ignores this. To build from a clone, put its URL here.
+source = { url = "git+file:///path/to/gpucompute" }
+
+description = {
+  summary = "GPU compute from Lua: typed buffers and GLSL kernels over Vulkan",
+  license = "MIT",
+}
+
+supported_platforms = { "linux" }
+dependencies = { "lua >= 5.4, < 5.5" }
+
+external_dependencies = {
+  GLSLANG = { header = "glslang/Include/glslang_c_interface.h", library = "glslang" },
+  SPIRV_HEADERS = { header = "spirv/unified1/spirv.h" },
+  VOLK = { header = "volk.c" },
+  VULKAN = { header = "vulkan/vulkan_core.h" },
+  XXHASH = { header = "xxhash.h" },
+}
+
+build = {
+  type = "make",
+  variables = {
+    BUILD = "build/rock",
+    CFLAGS = "$(CFLAGS)",
+    CPPFLAGS = "-I$(GLSLANG_INCDIR) -I$(SPIRV_HEADERS_INCDIR) -I$(VOLK_INCDIR) -I$(VULKAN_INCDIR) "
+      .. "-I$(XXHASH_INCDIR)",
+    LDFLAGS = "-L$(GLSLANG_LIBDIR)",
+    LUA_INCDIR = "$(LUA_INCDIR)",
+    INST_LIBDIR = "$(LIBDIR)",
+    INST_LUADIR = "$(LUADIR)",
+  },
+  copy_directories = { "docs", "examples" },
+}

@@ -1,0 +1,34 @@
+# The linters, the type checks and the sanitizers. .ci/run installs what they need and runs them all.
+
+LUA_LANGUAGE_SERVER ?= lua-language-server
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+CODE_FOLDERS := $(wildcard src lua spec examples bench tools)
+files_named = $(sort $(foreach pattern,$(1),$(shell find $(CODE_FOLDERS) -name '$(pattern)')))
+C_FILES = $(call files_named,*.c *.h *.cu *.cuh)
+
+.PHONY: lint format typecheck sanitize
+
+lint:
+	luacheck --quiet --no-color .
+	@for file in $(call files_named,*.lua); do luajit -b "$$file" - >/dev/null || exit; done
+	shellcheck .ci/run $(call files_named,*.sh)
+	pyflakes3 $(CODE_FOLDERS)
+	@clang-format --dry-run -Werror $(C_FILES)
+	@printf '%s\n' $(call files_named,*.c) | xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(C_DIALECT)
+
+format:
+	@clang-format -i $(C_FILES)
+
+typecheck:
+	@$(BUILD_QUIETLY) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all spec-tools
+	$(LUA_LANGUAGE_SERVER) --check=lua --configpath='$(CURDIR)/.luarc.json' --checklevel=Warning \
+	  --logpath='$(abspath $(BUILD))/luals/log' --metapath='$(abspath $(BUILD))/luals/meta'
+
+# Sanitizers hold on to freed memory, which defeats the specs that watch the process's size. They must also
+# find the C++ runtime at start-up to follow glslang's exceptions.
+sanitize:
+	@ASAN_OPTIONS=detect_stack_use_after_return=1 UBSAN_OPTIONS=print_stacktrace=1 \
+	  $(MAKE) --no-print-directory run-specs BUILD=$(BUILD)/sanitize LUA=$(BUILD)/sanitize/spec/lua \
+	  CFLAGS='-O1 -g $(SANITIZERS)' LUA_LIBS='$(LUA_LIBS) -Wl,--no-as-needed -lstdc++' \
+	  SPEC='--exclude-tags=footprint,packaging $(SPEC)'
