@@ -11,9 +11,11 @@ GpuStatus gpu_check(GpuDevice *device, VkResult result, const char *doing) {
 
 // Kernels reach all memory by address, so one layout with only push constants serves them all.
 static GpuStatus create_pipeline_layout(GpuDevice *device) {
-  VkPushConstantRange push = {.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT, .size = device->info.limits.push_constants};
-  VkPipelineLayoutCreateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .pushConstantRangeCount = 1, .pPushConstantRanges = &push};
+  VkPushConstantRange push = {.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
+                              .size = device->info.limits.push_constants};
+  VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                     .pushConstantRangeCount = 1,
+                                     .pPushConstantRanges = &push};
   VkPipelineLayout layout;
   GPU_TRY(gpu_check(device, device->vk.vkCreatePipelineLayout(device->handle, &info, NULL, &layout),
                     "opening the device"));
@@ -23,7 +25,8 @@ static GpuStatus create_pipeline_layout(GpuDevice *device) {
 
 static GpuStatus start(GpuDevice *device, const GpuDeviceOptions *options) {
   GPU_TRY(gpu_instance_create(&device->instance, options->validate, &device->error));
-  GPU_TRY(gpu_instance_choose(&device->instance, options, &device->physical, &device->info.adapter, &device->error));
+  GPU_TRY(gpu_instance_choose(&device->instance, options, &device->physical, &device->info.adapter,
+                              &device->error));
   GPU_TRY(gpu_negotiate_device(device, options->without));
   GPU_TRY(create_pipeline_layout(device));
   GPU_TRY(gpu_queue_start(device));
@@ -79,6 +82,7 @@ void gpu_device_retain(GpuDevice *device) {
 void gpu_device_drop(GpuDevice *device) {
   if (--device->references > 0) return;
   free(device->storages.slots.items);
+  free(device->dispatch_accesses.items);
   free(device);
 }
 
@@ -89,7 +93,8 @@ bool gpu_device_is_closed(const GpuDevice *device) {
 GpuStatus gpu_device_check_usable(GpuDevice *device) {
   if (device->state == GPU_DEVICE_OPEN) return GPU_OK;
   const char *name = device->info.adapter.name;
-  if (device->state == GPU_DEVICE_CLOSED) return GPU_FAIL(&device->error, GPU_MISUSE, "the device '%s' is closed", name);
+  if (device->state == GPU_DEVICE_CLOSED)
+    return GPU_FAIL(&device->error, GPU_MISUSE, "the device '%s' is closed", name);
   return GPU_FAIL(&device->error, GPU_LOST, "the device '%s' was lost; close it and open another", name);
 }
 

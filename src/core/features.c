@@ -69,8 +69,10 @@ static GpuStatus check_capability(GpuFeatureSet features, uint32_t capability, G
     if ((capabilities[i].features & ~features) == 0) return GPU_OK;
     if (!missing) missing = capabilities[i].features & ~features;
   }
-  if (!missing) return GPU_FAIL(error, GPU_MISUSE, "needs SPIR-V capability %u, which is unsupported", capability);
-  return GPU_FAIL(error, GPU_MISUSE, "needs the feature %s, which the device lacks", names[__builtin_ctz(missing)]);
+  if (!missing)
+    return GPU_FAIL(error, GPU_MISUSE, "needs SPIR-V capability %u, which is unsupported", capability);
+  return GPU_FAIL(error, GPU_MISUSE, "needs the feature %s, which the device lacks",
+                  names[__builtin_ctz(missing)]);
 }
 
 GpuStatus gpu_features_check_spirv(GpuFeatureSet features, const uint32_t *words, size_t count,

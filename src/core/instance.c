@@ -16,16 +16,19 @@ GpuStatus gpu_vulkan_status(VkResult result, const char *doing, GpuError *error)
   case VK_SUCCESS:
   case VK_INCOMPLETE: return GPU_OK;
   case VK_TIMEOUT: return GPU_FAIL(error, GPU_TIMEOUT, "timeout");
-  case VK_ERROR_OUT_OF_HOST_MEMORY: return GPU_FAIL(error, GPU_OUT_OF_MEMORY, "out of host memory while %s", doing);
+  case VK_ERROR_OUT_OF_HOST_MEMORY:
+    return GPU_FAIL(error, GPU_OUT_OF_MEMORY, "out of host memory while %s", doing);
   case VK_ERROR_OUT_OF_DEVICE_MEMORY:
   case VK_ERROR_MEMORY_MAP_FAILED:
-  case VK_ERROR_TOO_MANY_OBJECTS: return GPU_FAIL(error, GPU_OUT_OF_MEMORY, "out of GPU memory while %s", doing);
+  case VK_ERROR_TOO_MANY_OBJECTS:
+    return GPU_FAIL(error, GPU_OUT_OF_MEMORY, "out of GPU memory while %s", doing);
   case VK_ERROR_DEVICE_LOST: return GPU_FAIL(error, GPU_LOST, "the device was lost while %s", doing);
   case VK_ERROR_INCOMPATIBLE_DRIVER:
     return GPU_FAIL(error, GPU_FAILED, "no Vulkan driver was found: " INSTALL_ADVICE);
   case VK_ERROR_LAYER_NOT_PRESENT:
-    return GPU_FAIL(error, GPU_FAILED,
-                    "validation needs the Khronos validation layer: install it (Debian: vulkan-validationlayers)");
+    return GPU_FAIL(
+        error, GPU_FAILED,
+        "validation needs the Khronos validation layer: install it (Debian: vulkan-validationlayers)");
   default: return GPU_FAIL(error, GPU_FAILED, "Vulkan error %d while %s", (int)result, doing);
   }
 }
@@ -61,7 +64,8 @@ static GpuStatus listen(GpuInstance *instance, GpuError *error) {
       .pfnUserCallback = hear_complaint,
       .pUserData = instance,
   };
-  VkResult result = instance->vkCreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &instance->messenger);
+  VkResult result =
+      instance->vkCreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &instance->messenger);
   return gpu_vulkan_status(result, "starting validation", error);
 }
 
@@ -70,8 +74,9 @@ GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *er
   if (!lookup) return GPU_FAIL(error, GPU_FAILED, "no Vulkan loader was found: " INSTALL_ADVICE);
   const char *layer = "VK_LAYER_KHRONOS_validation";
   const char *extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-  VkApplicationInfo application = {
-      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "gpucompute", .apiVersion = VK_API_VERSION_1_2};
+  VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                   .pEngineName = "gpucompute",
+                                   .apiVersion = VK_API_VERSION_1_2};
   VkInstanceCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
       .pApplicationInfo = &application,
@@ -89,7 +94,8 @@ GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *er
 }
 
 void gpu_instance_destroy(GpuInstance *instance) {
-  if (instance->messenger) instance->vkDestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
+  if (instance->messenger)
+    instance->vkDestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
   if (instance->handle) instance->vkDestroyInstance(instance->handle, NULL);
   instance->messenger = VK_NULL_HANDLE;
   instance->handle = VK_NULL_HANDLE;

@@ -45,7 +45,7 @@ static uint64_t lay_out(GpuLayout *layout) {
   case GPU_RECORD: return lay_out_fields(layout);
   case GPU_REFERENCE:
   case GPU_COMMAND_LIST:
-    layout->align = aggregate_align(layout->rules, sizeof(uint64_t));
+    layout->align = layout->rules == GPU_RULES_C ? sizeof(uint32_t) : sizeof(GpuReference); // as a uvec4
     layout->references = 1;
     return sizeof(GpuReference);
   default: return lay_out_elements(layout);
@@ -55,8 +55,8 @@ static uint64_t lay_out(GpuLayout *layout) {
 GpuStatus gpu_layout_finish(GpuLayout *layout, GpuError *error) {
   uint64_t extent = lay_out(layout);
   if (extent > GPU_MAX_TYPE_SIZE) {
-    return GPU_FAIL(error, GPU_MISUSE, "%.200s takes %" PRIu64 " bytes, past the limit of %d for one type", layout->name,
-                    extent, GPU_MAX_TYPE_SIZE);
+    return GPU_FAIL(error, GPU_MISUSE, "%.200s takes %" PRIu64 " bytes, past the limit of %d for one type",
+                    layout->name, extent, GPU_MAX_TYPE_SIZE);
   }
   if (layout->depth > GPU_MAX_TYPE_DEPTH) {
     return GPU_FAIL(error, GPU_MISUSE, "%.200s nests deeper than the limit of %d levels", layout->name,
@@ -70,7 +70,9 @@ GpuStatus gpu_layout_finish(GpuLayout *layout, GpuError *error) {
 static GpuReferenceSlot *map_from(const GpuLayout *layout, uint32_t offset, GpuReferenceSlot *next) {
   if (layout->references == 0) return next;
   if (layout->kind == GPU_REFERENCE || layout->kind == GPU_COMMAND_LIST) {
-    *next = (GpuReferenceSlot){offset, layout->element ? layout->element->size : 0, layout->writable};
+    *next = (GpuReferenceSlot){.offset = offset,
+                               .stride = layout->element ? layout->element->size : 0,
+                               .writable = layout->writable};
     return next + 1;
   }
   for (uint32_t i = 0; i < layout->count; i++) {

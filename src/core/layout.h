@@ -33,8 +33,10 @@ typedef struct {
 } GpuReference;
 
 typedef struct {
-  uint32_t offset, stride; // where the reference lies; the size of its target's elements
+  uint32_t offset,
+      stride; // where the reference lies; the size of its target's elements, or 0 for a command list
   bool writable;
+  bool per_element; // an argument of which each thread gets one element
 } GpuReferenceSlot;
 
 typedef struct {

@@ -60,7 +60,8 @@ static GpuSpan *find_free(const GpuHeap *heap, uint64_t size) {
 }
 
 static uint32_t choose_memory_type(const GpuDevice *device, GpuMemoryKind kind, uint32_t allowed) {
-  const VkMemoryPropertyFlags host = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  const VkMemoryPropertyFlags host =
+      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   const VkMemoryPropertyFlags wishes[GPU_MEMORY_KINDS][2] = {
       [GPU_MEMORY_DEVICE] = {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0},
       [GPU_MEMORY_SHARED] = {host | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, host},
@@ -103,11 +104,13 @@ static GpuStatus back_block(GpuDevice *device, GpuBlock *block) {
   block->memory = memory;
   GPU_TRY(gpu_check(device, device->vk.vkBindBufferMemory(device->handle, buffer, memory, 0), doing));
 
-  VkBufferDeviceAddressInfo address_info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer};
+  VkBufferDeviceAddressInfo address_info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                            .buffer = buffer};
   block->address = device->vk.vkGetBufferDeviceAddress(device->handle, &address_info);
   if (block->heap->kind != GPU_MEMORY_SHARED) return GPU_OK;
   void *mapped = NULL;
-  GPU_TRY(gpu_check(device, device->vk.vkMapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped), doing));
+  GPU_TRY(
+      gpu_check(device, device->vk.vkMapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped), doing));
   block->mapped = mapped;
   return GPU_OK;
 }

@@ -37,20 +37,24 @@ static const struct {
                                           SWITCH(atomics.shaderSharedFloat64Atomics),
                                           SWITCH(atomics.shaderSharedFloat64AtomicAdd)},
                              .extension = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME},
-    [GPU_INT64_ATOMICS] = {.switches = {SWITCH(v12.shaderBufferInt64Atomics), SWITCH(v12.shaderSharedInt64Atomics)}},
-    [GPU_IMAGE_ARRAYS] = {.switches = {SWITCH(v12.runtimeDescriptorArray), SWITCH(v12.descriptorBindingPartiallyBound),
+    [GPU_INT64_ATOMICS] = {.switches = {SWITCH(v12.shaderBufferInt64Atomics),
+                                        SWITCH(v12.shaderSharedInt64Atomics)}},
+    [GPU_IMAGE_ARRAYS] = {.switches = {SWITCH(v12.runtimeDescriptorArray),
+                                       SWITCH(v12.descriptorBindingPartiallyBound),
                                        SWITCH(v12.shaderStorageImageArrayNonUniformIndexing),
                                        SWITCH(v12.shaderSampledImageArrayNonUniformIndexing)}},
     [GPU_SUBGROUP_VOTE] = {.operations = VK_SUBGROUP_FEATURE_VOTE_BIT},
     [GPU_SUBGROUP_ARITHMETIC] = {.operations = VK_SUBGROUP_FEATURE_ARITHMETIC_BIT},
     [GPU_SUBGROUP_BALLOT] = {.operations = VK_SUBGROUP_FEATURE_BALLOT_BIT},
-    [GPU_SUBGROUP_SHUFFLE] = {.operations = VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT},
+    [GPU_SUBGROUP_SHUFFLE] = {.operations =
+                                  VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT},
     [GPU_SUBGROUP_CLUSTERED] = {.operations = VK_SUBGROUP_FEATURE_CLUSTERED_BIT},
     [GPU_SUBGROUP_QUAD] = {.operations = VK_SUBGROUP_FEATURE_QUAD_BIT},
     [GPU_SUBGROUP_PARTITION] = {.operations = VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV,
                                 .extension = VK_NV_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME},
     [GPU_SUBGROUP_EXTENDED_TYPES] = {.switches = {SWITCH(v12.shaderSubgroupExtendedTypes)}},
-    [GPU_SUBGROUP_SIZE_CONTROL] = {.switches = {SWITCH(sizes.subgroupSizeControl), SWITCH(sizes.computeFullSubgroups)},
+    [GPU_SUBGROUP_SIZE_CONTROL] = {.switches = {SWITCH(sizes.subgroupSizeControl),
+                                                SWITCH(sizes.computeFullSubgroups)},
                                    .extension = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME},
 };
 
@@ -91,7 +95,8 @@ static GpuStatus find_candidates(GpuDevice *device, GpuFeatureSet *candidates) {
   GPU_TRY(gpu_check(device, enumerate(device->physical, NULL, &count, NULL), "listing extensions"));
   VkExtensionProperties *extensions = calloc(count + 1, sizeof *extensions);
   if (!extensions) return GPU_NO_HOST_MEMORY(&device->error);
-  GpuStatus status = gpu_check(device, enumerate(device->physical, NULL, &count, extensions), "listing extensions");
+  GpuStatus status =
+      gpu_check(device, enumerate(device->physical, NULL, &count, extensions), "listing extensions");
   *candidates = 0;
   for (int feature = 0; feature < GPU_FEATURE_COUNT; feature++) {
     bool present = !recipes[feature].extension;
@@ -148,7 +153,8 @@ static GpuStatus choose_features(GpuDevice *device, GpuFeatureSet candidates, Sw
   for (int feature = 0; feature < GPU_FEATURE_COUNT; feature++) {
     const size_t *switches = recipes[feature].switches;
     bool usable = (candidates & GPU_FEATURE_BIT(feature)) && !(recipes[feature].operations & ~operations);
-    for (int i = 0; i < MAX_SWITCHES && switches[i]; i++) usable = usable && *switch_at(&offered, switches[i]);
+    for (int i = 0; i < MAX_SWITCHES && switches[i]; i++)
+      usable = usable && *switch_at(&offered, switches[i]);
     if (!usable) continue;
     for (int i = 0; i < MAX_SWITCHES && switches[i]; i++) *switch_at(enabled, switches[i]) = VK_TRUE;
     device->info.features |= GPU_FEATURE_BIT(feature);

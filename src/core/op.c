@@ -21,15 +21,19 @@ static const struct {
     [GPU_BARRIER_HOST] = {ALL_STAGES, VK_PIPELINE_STAGE_HOST_BIT, ALL_WRITES, VK_ACCESS_HOST_READ_BIT},
 };
 
-GpuStatus gpu_encoder_create_pool(GpuDevice *device, VkCommandPool *pool, uint32_t count, VkCommandBuffer *buffers) {
+GpuStatus gpu_encoder_create_pool(GpuDevice *device, VkCommandPool *pool, uint32_t count,
+                                  VkCommandBuffer *buffers) {
   const char *doing = "making a command buffer";
   VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                        .queueFamilyIndex = device->queue.family};
   VkCommandPool created;
-  GPU_TRY(gpu_check(device, device->vk.vkCreateCommandPool(device->handle, &pool_info, NULL, &created), doing));
-  VkCommandBufferAllocateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = created, .commandBufferCount = count};
-  GpuStatus status = gpu_check(device, device->vk.vkAllocateCommandBuffers(device->handle, &info, buffers), doing);
+  GPU_TRY(
+      gpu_check(device, device->vk.vkCreateCommandPool(device->handle, &pool_info, NULL, &created), doing));
+  VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                      .commandPool = created,
+                                      .commandBufferCount = count};
+  GpuStatus status =
+      gpu_check(device, device->vk.vkAllocateCommandBuffers(device->handle, &info, buffers), doing);
   if (status == GPU_OK) {
     *pool = created;
   } else {
@@ -54,8 +58,8 @@ void gpu_encode_barrier(GpuDevice *device, GpuEncoder *encoder, GpuBarrier barri
   VkMemoryBarrier memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                             .srcAccessMask = scopes[barrier].written,
                             .dstAccessMask = scopes[barrier].used};
-  device->vk.vkCmdPipelineBarrier(encoder->commands, scopes[barrier].earlier, scopes[barrier].later, 0, 1, &memory,
-                                  0, NULL, 0, NULL);
+  device->vk.vkCmdPipelineBarrier(encoder->commands, scopes[barrier].earlier, scopes[barrier].later, 0, 1,
+                                  &memory, 0, NULL, 0, NULL);
 }
 
 static VkBuffer buffer_of(GpuRange range) {

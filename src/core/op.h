@@ -17,7 +17,13 @@ typedef enum {
   GPU_BARRIER_HOST,
 } GpuBarrier;
 
-typedef enum { GPU_OP_BARRIER, GPU_OP_DISPATCH, GPU_OP_DISPATCH_INDIRECT, GPU_OP_COPY, GPU_OP_ZERO } GpuOpKind;
+typedef enum {
+  GPU_OP_BARRIER,
+  GPU_OP_DISPATCH,
+  GPU_OP_DISPATCH_INDIRECT,
+  GPU_OP_COPY,
+  GPU_OP_ZERO
+} GpuOpKind;
 
 typedef struct {
   GpuOpKind kind;
@@ -36,7 +42,8 @@ typedef struct {
   bool begun;
 } GpuEncoder;
 
-GpuStatus gpu_encoder_create_pool(GpuDevice *device, VkCommandPool *pool, uint32_t count, VkCommandBuffer *buffers);
+GpuStatus gpu_encoder_create_pool(GpuDevice *device, VkCommandPool *pool, uint32_t count,
+                                  VkCommandBuffer *buffers);
 GpuStatus gpu_encoder_begin(GpuDevice *device, GpuEncoder *encoder, VkCommandBufferUsageFlags usage);
 void gpu_encode(GpuDevice *device, GpuEncoder *encoder, const GpuOp *op);
 void gpu_encode_barrier(GpuDevice *device, GpuEncoder *encoder, GpuBarrier barrier);

@@ -5,6 +5,10 @@ void gpu_order_reset(GpuOrder *order) {
   *order = (GpuOrder){.epoch = epoch, .full_epoch = epoch};
 }
 
+void gpu_order_forget(GpuOrder *order) {
+  order->has_work = order->has_transfers = order->has_opaque_work = true;
+}
+
 static GpuInterval interval_of(GpuRange range) {
   return (GpuInterval){range.offset, range.offset + range.size};
 }

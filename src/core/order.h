@@ -15,6 +15,8 @@ typedef struct {
 
 // Forgets all hazards: the GPU is idle, or a full barrier has been placed.
 void gpu_order_reset(GpuOrder *order);
+// Gives up track of the work so far, so that a full barrier precedes the next.
+void gpu_order_forget(GpuOrder *order);
 // Returns the barrier that must precede the work, and notes what the work uses.
 GpuBarrier gpu_order_admit(GpuOrder *order, const GpuWork *work);
 

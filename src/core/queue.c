@@ -1,7 +1,6 @@
 #include "core/queue.h"
 #include "core/state.h"
-
-#include <time.h>
+#include "core/timer.h"
 
 enum {
   EARLY_COMMANDS = 64,  // enough to pay for a submission
@@ -16,12 +15,6 @@ static GpuBatch *batch_at(GpuQueue *queue, uint64_t tick) {
   return &queue->batches[tick % GPU_BATCHES];
 }
 
-static uint64_t now_ns(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 GpuStatus gpu_queue_start(GpuDevice *device) {
   GpuQueue *queue = &device->queue;
   device->vk.vkGetDeviceQueue(device->handle, queue->family, 0, &queue->handle);
@@ -29,7 +22,8 @@ GpuStatus gpu_queue_start(GpuDevice *device) {
                                     .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
   VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &type};
   VkSemaphore timeline;
-  GPU_TRY(gpu_check(device, device->vk.vkCreateSemaphore(device->handle, &info, NULL, &timeline), "opening the device"));
+  GPU_TRY(gpu_check(device, device->vk.vkCreateSemaphore(device->handle, &info, NULL, &timeline),
+                    "opening the device"));
   queue->timeline = timeline;
   return GPU_OK;
 }
@@ -102,11 +96,11 @@ static GpuStatus wait_for_submitted(GpuDevice *device, uint64_t tick, uint64_t t
   if (tick <= queue->completed) return GPU_OK;
   // A CPU device needs the core that polling would take.
   uint64_t spin_ns = device->info.adapter.kind == GPU_CPU ? 0 : gpu_min(timeout_ns, SPIN_NS);
-  uint64_t spin_end = now_ns() + spin_ns;
+  uint64_t spin_end = gpu_clock_ns() + spin_ns;
   do {
     GPU_TRY(gpu_queue_poll(device));
     if (tick <= queue->completed) return GPU_OK;
-  } while (now_ns() < spin_end);
+  } while (gpu_clock_ns() < spin_end);
   if (timeout_ns != GPU_FOREVER) timeout_ns -= spin_ns;
   GPU_TRY(gpu_check(device, gpu_queue_block(device, tick, timeout_ns), "waiting for it"));
   complete(device, tick);
@@ -128,7 +122,8 @@ static GpuStatus open_batch(GpuDevice *device) {
   GpuBatch *batch = batch_at(queue, tick);
   if (tick > GPU_BATCHES) GPU_TRY(wait_for_submitted(device, tick - GPU_BATCHES, GPU_FOREVER));
   if (batch->pool) {
-    GPU_TRY(gpu_check(device, device->vk.vkResetCommandPool(device->handle, batch->pool, 0), "queueing work"));
+    GPU_TRY(
+        gpu_check(device, device->vk.vkResetCommandPool(device->handle, batch->pool, 0), "queueing work"));
   } else {
     VkCommandBuffer buffers[GPU_STREAMS];
     GPU_TRY(gpu_encoder_create_pool(device, &batch->pool, GPU_STREAMS, buffers));
@@ -143,7 +138,8 @@ GpuStatus gpu_queue_open(GpuDevice *device, GpuStream stream) {
   if (queue->is_sealed) GPU_TRY(gpu_queue_submit(device, VK_NULL_HANDLE));
   if (!queue->is_open) GPU_TRY(open_batch(device));
   GpuEncoder *encoder = gpu_queue_encoder(queue, stream);
-  return encoder->begun ? GPU_OK : gpu_encoder_begin(device, encoder, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+  return encoder->begun ? GPU_OK
+                        : gpu_encoder_begin(device, encoder, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
 }
 
 static GpuStatus seal(GpuDevice *device) {
@@ -186,7 +182,8 @@ GpuStatus gpu_queue_submit(GpuDevice *device, VkCommandBuffer replayed) {
                        .pCommandBuffers = buffers,
                        .signalSemaphoreCount = 1,
                        .pSignalSemaphores = &queue->timeline};
-  GPU_TRY(gpu_check(device, device->vk.vkQueueSubmit(queue->handle, 1, &info, VK_NULL_HANDLE), "submitting work"));
+  GPU_TRY(gpu_check(device, device->vk.vkQueueSubmit(queue->handle, 1, &info, VK_NULL_HANDLE),
+                    "submitting work"));
 
   for (int i = 0; i < GPU_STREAMS; i++) streams[i].begun = false;
   queue->submitted = tick;

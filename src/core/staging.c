@@ -4,7 +4,8 @@
 static GpuStatus insert_chunk(GpuDevice *device, uint32_t position) {
   GpuStaging *staging = &device->staging;
   GpuStorage *chunk;
-  GPU_TRY(gpu_storage_create(device, &(GpuStorageOptions){.size = GPU_STAGING_CHUNK, .kind = GPU_MEMORY_SHARED}, &chunk));
+  GPU_TRY(gpu_storage_create(
+      device, &(GpuStorageOptions){.size = GPU_STAGING_CHUNK, .kind = GPU_MEMORY_SHARED}, &chunk));
   for (uint32_t i = staging->count++; i > position; i--) staging->chunks[i] = staging->chunks[i - 1];
   staging->chunks[position] = chunk;
   staging->current = position;

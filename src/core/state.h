@@ -5,6 +5,7 @@
 #include "core/builtin.h"
 #include "core/device.h"
 #include "core/fault.h"
+#include "core/graph.h"
 #include "core/holder.h"
 #include "core/instance.h"
 #include "core/memory.h"
@@ -24,6 +25,20 @@ typedef struct {
   uint32_t valid_bits, depth;
 } GpuTimer;
 
+struct GpuPipeline {
+  GpuRetired retired;
+  GpuDevice *device;
+  VkPipeline handle; // none once the device is closed
+  uint32_t id, owners;
+  uint64_t last_tick;
+  GpuGeometry geometry;
+  GpuEffects effects;
+  bool is_builtin;
+  char *fault_texts;
+  size_t fault_texts_size;
+  GpuPipeline *previous, *next;
+};
+
 struct GpuDevice {
   GpuDeviceState state;
   uint32_t references;
@@ -41,6 +56,7 @@ struct GpuDevice {
   GpuStaging staging;
   GpuGraph graph;
   GpuReach reach;
+  GpuAccessList dispatch_accesses;
   GpuFaults faults;
   GpuTimer timer;
   GpuPipeline *pipelines, *builtins[GPU_BUILTIN_COUNT];

@@ -45,14 +45,17 @@ GpuStatus gpu_storage_create(GpuDevice *device, const GpuStorageOptions *options
   GPU_TRY(gpu_device_check_usable(device));
   if (options->size > device->info.limits.buffer_size) {
     return GPU_FAIL(&device->error, GPU_MISUSE,
-                    "%" PRIu64 " bytes is past this device's limit of %" PRIu64 " bytes for one buffer", options->size,
-                    device->info.limits.buffer_size);
+                    "%" PRIu64 " bytes is past this device's limit of %" PRIu64 " bytes for one buffer",
+                    options->size, device->info.limits.buffer_size);
   }
   gpu_graph_collect_if_due(device);
   GpuStorage *storage = malloc(sizeof *storage);
   if (!storage) return GPU_NO_HOST_MEMORY(&device->error);
-  *storage = (GpuStorage){
-      .device = device, .size = options->size, .kind = options->kind, .owners = 1, .is_buffer = options->is_buffer};
+  *storage = (GpuStorage){.device = device,
+                          .size = options->size,
+                          .kind = options->kind,
+                          .owners = 1,
+                          .is_buffer = options->is_buffer};
   if (!enroll(&device->storages, storage)) {
     free(storage);
     return GPU_NO_HOST_MEMORY(&device->error);
@@ -78,7 +81,7 @@ void gpu_storage_release(GpuStorage *storage) {
   storage->released = true;
   count_in_statistics(storage, -1);
   if (storage->span) gpu_memory_free(device, storage->span, gpu_storage_last_use(storage));
-  if (storage->referenced || storage->holder) gpu_graph_changed(&device->graph);
+  if (storage->referenced || storage->holder) device->graph.version++;
   if (storage->holder) gpu_holder_destroy(storage);
   gpu_ranges_free(&storage->hazards.reads);
   gpu_ranges_free(&storage->hazards.writes);
@@ -103,7 +106,7 @@ void gpu_storage_retain(GpuStorage *storage) {
 void gpu_storage_drop(GpuStorage *storage) {
   if (--storage->owners > 0) return;
   if (storage->referenced) {
-    gpu_graph_orphan(&storage->device->graph);
+    storage->device->graph.orphans++;
   } else {
     gpu_storage_destroy(storage);
   }
@@ -128,6 +131,7 @@ GpuRange gpu_reference_range(const GpuDevice *device, const void *reference, uin
   memcpy(&fields, reference, sizeof fields);
   GpuStorage *storage = gpu_storage_find(device, fields.handle);
   if (!storage) return (GpuRange){0};
+  if (stride == 0) return gpu_storage_range(storage);
   GpuRange range = {storage, fields.address - storage->address, (uint64_t)fields.length * stride};
   bool inside = range.offset <= storage->size && range.size <= storage->size - range.offset;
   return inside ? range : (GpuRange){0};

@@ -53,7 +53,8 @@ typedef struct {
   uint32_t stride, elements;
   const GpuReferenceMap *maps;
   uint32_t map_count;
-  bool tagged; // an element's first word picks its map, from 1; 0 means that it holds nothing
+  bool tagged;          // an element's first word picks its map, from 1; 0 means that it holds nothing
+  uint32_t header_size; // the offsets in the maps start after this
 } GpuHolderShape;
 
 typedef struct {
@@ -113,7 +114,8 @@ static inline uint64_t gpu_range_address(GpuRange range) {
 }
 
 static inline bool gpu_range_overlap(GpuRange a, GpuRange b) {
-  return a.storage == b.storage && gpu_max(a.offset, b.offset) < gpu_min(a.offset + a.size, b.offset + b.size);
+  return a.storage == b.storage &&
+         gpu_max(a.offset, b.offset) < gpu_min(a.offset + a.size, b.offset + b.size);
 }
 
 // For the core alone.

@@ -28,7 +28,7 @@ GpuStatus gpu_work_begin(GpuDevice *device, const GpuWork *work) {
     GPU_TRY(gpu_capture_admit(device->capture, work));
     full.opaque |= work->effects & GPU_FOLLOWS_REFERENCES; // what they refer to may differ at each replay
   } else {
-    if (work->effects) GPU_TRY(gpu_reach_expand(device, &full));
+    if (work->effects) GPU_TRY(gpu_reach_expand(device, &full, true));
     GPU_TRY(gpu_queue_open(device, GPU_MAIN));
     gpu_storages_stamp(device, &full, gpu_queue_tick(&device->queue));
   }

@@ -11,6 +11,8 @@ typedef struct {
   bool reach;     // the references held in the range matter to the work
 } GpuAccess;
 
+typedef GPU_ARRAY(GpuAccess) GpuAccessList;
+
 struct GpuWork {
   const GpuAccess *accesses;
   size_t count;

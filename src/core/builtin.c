@@ -1,0 +1,68 @@
+#include "core/builtin.h"
+#include "core/compiler.h"
+#include "core/embedded.h"
+#include "core/state.h"
+
+#include <string.h>
+
+enum { MOST_FILES = 8 };
+
+#define PRELUDE "builtin/preamble.glsl", "kernel/address.glsl", "kernel/fault.glsl"
+
+static const struct {
+  const char *files[MOST_FILES];
+  const char *fault_text;
+} recipes[GPU_BUILTIN_COUNT] = {
+    [GPU_BUILTIN_TRANSFER] = {{PRELUDE, "builtin/transfer.glsl"}, ""},
+    [GPU_BUILTIN_COUNT_GROUPS] = {{PRELUDE, "kernel/grid.glsl", "builtin/geometry.glsl",
+                                   "builtin/count.glsl"},
+                                  "the indirect grid {\1, \2, \3} is past the limit of 4294901760 threads"},
+    [GPU_BUILTIN_SET_BARRIER] =
+        {{PRELUDE, "kernel/grid.glsl", "kernel/list.glsl", "builtin/barrier.glsl"},
+         "the barrier set from Lua at slot \1 is more than the \2 barriers that the list declares"},
+    [GPU_BUILTIN_PLAN] =
+        {{PRELUDE, "kernel/grid.glsl", "builtin/geometry.glsl", "builtin/plan.glsl"},
+         "the commands of kernel number \1 in a list are past the limit of \2 workgroups in all"},
+};
+
+static char *join_files(const char *const *files) {
+  size_t size = 1;
+  for (int i = 0; files[i]; i++) size += strlen(gpu_embedded_shader(files[i]));
+  char *source = calloc(size, 1);
+  char *end = source;
+  for (int i = 0; source && files[i]; i++) end = stpcpy(end, gpu_embedded_shader(files[i]));
+  return source;
+}
+
+static GpuStatus build(GpuDevice *device, GpuBuiltin builtin) {
+  char *source = join_files(recipes[builtin].files);
+  GpuCompilerOutput output = {0};
+  GpuStatus status = source ? gpu_compile(source, &output) : GPU_OUT_OF_MEMORY;
+  free(source);
+  if (status == GPU_OK) {
+    GpuPipelineOptions options = {.words = (const uint32_t *)output.data,
+                                  .word_count = output.size / sizeof(uint32_t),
+                                  .fault_texts = recipes[builtin].fault_text,
+                                  .fault_texts_size = strlen(recipes[builtin].fault_text) + 1};
+    status = gpu_pipeline_create(device, &options, &device->builtins[builtin]);
+  } else {
+    gpu_error_set(&device->error, "cannot compile a built-in kernel: %s",
+                  output.data ? output.data : "out of memory");
+  }
+  free(output.data);
+  if (status == GPU_OK) device->builtins[builtin]->is_builtin = true;
+  return status;
+}
+
+GpuStatus gpu_builtin(GpuDevice *device, GpuBuiltin builtin, GpuPipeline **pipeline) {
+  if (!device->builtins[builtin]) GPU_TRY(build(device, builtin));
+  *pipeline = device->builtins[builtin];
+  return GPU_OK;
+}
+
+void gpu_builtins_stop(GpuDevice *device) {
+  for (int i = 0; i < GPU_BUILTIN_COUNT; i++) {
+    if (device->builtins[i]) gpu_pipeline_drop(device->builtins[i]);
+    device->builtins[i] = NULL;
+  }
+}

@@ -1,0 +1,80 @@
+#include "core/compiler.h"
+#include "core/process.h"
+
+#include <glslang/Include/glslang_c_interface.h>
+#include <glslang/Public/resource_limits_c.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { RULES = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT };
+
+static GpuStatus deliver(GpuCompilerOutput *output, const void *data, size_t size, GpuStatus status) {
+  output->data = calloc(size + 1, 1);
+  if (!output->data) return GPU_OUT_OF_MEMORY;
+  memcpy(output->data, data, size);
+  output->size = size;
+  return status;
+}
+
+static GpuStatus deliver_text(GpuCompilerOutput *output, const char *text, GpuStatus status) {
+  return deliver(output, text, strlen(text), status);
+}
+
+static GpuStatus generate(glslang_program_t *program, GpuCompilerOutput *output) {
+  if (!glslang_program_link(program, RULES)) {
+    return deliver_text(output, glslang_program_get_info_log(program), GPU_MISUSE);
+  }
+  // Drivers optimize anyway, but may crash on the invalid SPIR-V that glslang makes of some odd programs.
+  glslang_spv_options_t options = {.disable_optimizer = true, .validate = true};
+  glslang_program_SPIRV_generate_with_options(program, GLSLANG_STAGE_COMPUTE, &options);
+  const char *messages = glslang_program_SPIRV_get_messages(program);
+  if (messages && strstr(messages, "error")) return deliver_text(output, messages, GPU_MISUSE);
+  return deliver(output, glslang_program_SPIRV_get_ptr(program),
+                 glslang_program_SPIRV_get_size(program) * sizeof(uint32_t), GPU_OK);
+}
+
+static GpuStatus link_shader(glslang_shader_t *shader, GpuCompilerOutput *output) {
+  glslang_program_t *program = glslang_program_create();
+  glslang_program_add_shader(program, shader);
+  GpuStatus status = generate(program, output);
+  glslang_program_delete(program);
+  return status;
+}
+
+static GpuStatus translate(const char *source, bool to_spirv, GpuCompilerOutput *output) {
+  gpu_process_start_compiler();
+  glslang_resource_t limits = *glslang_default_resource();
+  limits.max_compute_work_group_size_z = limits.max_compute_work_group_size_x; // the device has the last word
+  const glslang_input_t input = {
+      .language = GLSLANG_SOURCE_GLSL,
+      .stage = GLSLANG_STAGE_COMPUTE,
+      .client = GLSLANG_CLIENT_VULKAN,
+      .client_version = GLSLANG_TARGET_VULKAN_1_2,
+      .target_language = GLSLANG_TARGET_SPV,
+      .target_language_version = GLSLANG_TARGET_SPV_1_5,
+      .code = source,
+      .default_version = 460,
+      .default_profile = GLSLANG_NO_PROFILE,
+      .messages = (glslang_messages_t)RULES,
+      .resource = &limits,
+  };
+  glslang_shader_t *shader = glslang_shader_create(&input);
+  GpuStatus status;
+  if (!glslang_shader_preprocess(shader, &input) || (to_spirv && !glslang_shader_parse(shader, &input))) {
+    status = deliver_text(output, glslang_shader_get_info_log(shader), GPU_MISUSE);
+  } else if (to_spirv) {
+    status = link_shader(shader, output);
+  } else {
+    status = deliver_text(output, glslang_shader_get_preprocessed_code(shader), GPU_OK);
+  }
+  glslang_shader_delete(shader);
+  return status;
+}
+
+GpuStatus gpu_preprocess(const char *source, GpuCompilerOutput *output) {
+  return translate(source, false, output);
+}
+
+GpuStatus gpu_compile(const char *source, GpuCompilerOutput *output) {
+  return translate(source, true, output);
+}

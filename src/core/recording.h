@@ -1,0 +1,23 @@
+// Work that is captured once and replayed many times.
+#ifndef GPU_RECORDING_H
+#define GPU_RECORDING_H
+
+#include "core/device.h"
+
+typedef struct GpuRecording GpuRecording;
+
+// Until it ends, the device's work goes into the recording instead of running. They nest.
+GpuStatus gpu_recording_begin(GpuDevice *device, GpuRecording **begun);
+GpuStatus gpu_recording_end(GpuRecording *recording);
+GpuStatus gpu_recording_replay(GpuRecording *recording);
+// It must have ended.
+void gpu_recording_destroy(GpuRecording *recording);
+
+bool gpu_is_recording(const GpuDevice *device);
+// Fails during a recording, where the caller cannot do `what`.
+GpuStatus gpu_recording_forbid(GpuDevice *device, const char *what);
+
+// For the core alone.
+void gpu_recordings_stop(GpuDevice *device);
+
+#endif
