@@ -7,21 +7,20 @@
 
 enum { MOST_FILES = 8 };
 
-#define PRELUDE "builtin/preamble.glsl", "kernel/address.glsl", "kernel/fault.glsl"
+#define PRELUDE "builtin/preamble.glsl", "kernel/address.glsl"
+#define LAUNCH_PRELUDE PRELUDE, "kernel/push.glsl", "kernel/fault.glsl", "kernel/grid.glsl"
 
 static const struct {
   const char *files[MOST_FILES];
   const char *fault_text;
 } recipes[GPU_BUILTIN_COUNT] = {
     [GPU_BUILTIN_TRANSFER] = {{PRELUDE, "builtin/transfer.glsl"}, ""},
-    [GPU_BUILTIN_COUNT_GROUPS] = {{PRELUDE, "kernel/grid.glsl", "builtin/geometry.glsl",
-                                   "builtin/count.glsl"},
-                                  "the indirect grid {\1, \2, \3} is past the limit of 4294901760 threads"},
+    [GPU_BUILTIN_COUNT_GROUPS] = {{LAUNCH_PRELUDE, "builtin/geometry.glsl", "builtin/count.glsl"}, ""},
     [GPU_BUILTIN_SET_BARRIER] =
-        {{PRELUDE, "kernel/grid.glsl", "kernel/list.glsl", "builtin/barrier.glsl"},
+        {{LAUNCH_PRELUDE, "kernel/list.glsl", "builtin/barrier.glsl"},
          "the barrier set from Lua at slot \1 is more than the \2 barriers that the list declares"},
     [GPU_BUILTIN_PLAN] =
-        {{PRELUDE, "kernel/grid.glsl", "builtin/geometry.glsl", "builtin/plan.glsl"},
+        {{LAUNCH_PRELUDE, "builtin/geometry.glsl", "builtin/plan.glsl"},
          "the commands of kernel number \1 in a list are past the limit of \2 workgroups in all"},
 };
 
@@ -42,6 +41,7 @@ static GpuStatus build(GpuDevice *device, GpuBuiltin builtin) {
   if (status == GPU_OK) {
     GpuPipelineOptions options = {.words = (const uint32_t *)output.data,
                                   .word_count = output.size / sizeof(uint32_t),
+                                  .is_builtin = true,
                                   .fault_texts = recipes[builtin].fault_text,
                                   .fault_texts_size = strlen(recipes[builtin].fault_text) + 1};
     status = gpu_pipeline_create(device, &options, &device->builtins[builtin]);
@@ -50,7 +50,6 @@ static GpuStatus build(GpuDevice *device, GpuBuiltin builtin) {
                   output.data ? output.data : "out of memory");
   }
   free(output.data);
-  if (status == GPU_OK) device->builtins[builtin]->is_builtin = true;
   return status;
 }
 

@@ -157,10 +157,9 @@ static GpuStatus plan_counted(Call *call, GpuRange *record) {
   GpuWork work = {.accesses = (GpuAccess[]){{.range = counter}, {.range = *record, .write = true}},
                   .count = 2};
   GPU_TRY(gpu_work_begin(device, &work));
-  CountArguments arguments = {gpu_launch_header(pipeline), call->dispatch->pipeline->geometry,
+  CountArguments arguments = {call->push.header, call->dispatch->pipeline->geometry,
                               (uint32_t)(counter.size / sizeof(uint32_t))};
   arguments.header.arguments = gpu_range_address(counter);
-  arguments.header.record = storage->address;
   gpu_launch_builtin(pipeline, 1, &arguments, sizeof arguments);
   gpu_work_end(device, &work);
   return GPU_OK;

@@ -38,11 +38,28 @@ static uint64_t lay_out_fields(GpuLayout *layout) {
   return gpu_round_up(end, layout->align);
 }
 
+// References come first, where each is one aligned load with no padding between.
+static uint64_t lay_out_arguments(GpuLayout *layout) {
+  uint64_t end = 0;
+  layout->align = sizeof(uint32_t);
+  for (int pass = 0; pass < 2; pass++) {
+    for (GpuMember *member = layout->members; member < layout->members + layout->count; member++) {
+      if (gpu_layout_is_reference(member->layout) != (pass == 0)) continue;
+      end = gpu_round_up(end, gpu_min(member->layout->align, sizeof(GpuReference)));
+      member->offset = (uint32_t)end;
+      end += member->layout->extent;
+      layout->references += member->layout->references;
+    }
+  }
+  return gpu_round_up(end, layout->align);
+}
+
 static uint64_t lay_out(GpuLayout *layout) {
   switch (layout->kind) {
   case GPU_SCALAR:
   case GPU_ENUM: layout->align = layout->extent; return layout->extent;
-  case GPU_RECORD: return lay_out_fields(layout);
+  case GPU_RECORD:
+    return layout->rules == GPU_RULES_ARGUMENTS ? lay_out_arguments(layout) : lay_out_fields(layout);
   case GPU_REFERENCE:
   case GPU_COMMAND_LIST:
     layout->align = layout->rules == GPU_RULES_C ? sizeof(uint32_t) : sizeof(GpuReference); // as a uvec4
@@ -69,7 +86,7 @@ GpuStatus gpu_layout_finish(GpuLayout *layout, GpuError *error) {
 
 static GpuReferenceSlot *map_from(const GpuLayout *layout, uint32_t offset, GpuReferenceSlot *next) {
   if (layout->references == 0) return next;
-  if (layout->kind == GPU_REFERENCE || layout->kind == GPU_COMMAND_LIST) {
+  if (gpu_layout_is_reference(layout)) {
     *next = (GpuReferenceSlot){.offset = offset,
                                .stride = layout->element ? layout->element->size : 0,
                                .writable = layout->writable};

@@ -11,7 +11,12 @@ enum { GPU_MAX_TYPE_SIZE = 4 << 20, GPU_MAX_TYPE_DEPTH = 32 };
 
 #define GPU_MAX_LENGTH INT32_MAX // of a buffer, since GLSL's length() is an int
 
-typedef enum { GPU_RULES_C, GPU_RULES_STD430, GPU_RULES_STD140 } GpuRules;
+typedef enum {
+  GPU_RULES_C,
+  GPU_RULES_STD430,
+  GPU_RULES_STD140,
+  GPU_RULES_ARGUMENTS, // of a kernel, as a record whose fields each keep their own rules
+} GpuRules;
 
 typedef enum {
   GPU_SCALAR,
@@ -33,8 +38,8 @@ typedef struct {
 } GpuReference;
 
 typedef struct {
-  uint32_t offset,
-      stride; // where the reference lies; the size of its target's elements, or 0 for a command list
+  uint32_t offset;
+  uint32_t stride; // the size of its target's elements, or 0 for a command list
   bool writable;
   bool per_element; // an argument of which each thread gets one element
 } GpuReferenceSlot;
@@ -73,9 +78,13 @@ struct GpuLayout {
   bool writable; // a reference that kernels may write through
 };
 
+static inline bool gpu_layout_is_reference(const GpuLayout *layout) {
+  return layout->kind == GPU_REFERENCE || layout->kind == GPU_COMMAND_LIST;
+}
+
 // Works out sizes and offsets from the kind, rules and parts, and for a scalar its extent.
 GpuStatus gpu_layout_finish(GpuLayout *layout, GpuError *error);
-// Writes `layout->references` slots, in order of offset.
+// Writes `layout->references` slots, in the order of the fields.
 void gpu_layout_map_references(const GpuLayout *layout, GpuReferenceSlot *slots);
 
 #endif

@@ -46,6 +46,7 @@ GpuStatus gpu_pipeline_create(GpuDevice *device, const GpuPipelineOptions *optio
                             .owners = 1,
                             .geometry = options->geometry,
                             .effects = options->effects,
+                            .is_builtin = options->is_builtin,
                             .fault_texts = (char *)(pipeline + 1),
                             .fault_texts_size = options->fault_texts_size,
                             .next = device->pipelines};
@@ -57,6 +58,7 @@ GpuStatus gpu_pipeline_create(GpuDevice *device, const GpuPipelineOptions *optio
   }
   if (pipeline->next) pipeline->next->previous = pipeline;
   device->pipelines = pipeline;
+  device->stats.compiles += !options->is_builtin;
   gpu_device_retain(device);
   *created = pipeline;
   return GPU_OK;

@@ -27,6 +27,7 @@ typedef struct {
   GpuEffects effects;
   uint32_t subgroup_size; // 0 for any
   bool full_subgroups;
+  bool is_builtin; // left out of the statistics
   // A message for each place that can fault, each ended by a NUL. The bytes 1 to 3 stand for its numbers.
   const char *fault_texts;
   size_t fault_texts_size;

@@ -124,6 +124,14 @@ GpuStatus gpu_recording_replay(GpuRecording *recording) {
   return GPU_OK;
 }
 
+bool gpu_recording_is_empty(const GpuRecording *recording) {
+  return recording->ops.count == 0;
+}
+
+uint64_t gpu_recording_dispatches(const GpuRecording *recording) {
+  return recording->dispatches;
+}
+
 static void destroy(GpuDevice *device, GpuRetired *retired) {
   GpuRecording *recording = (GpuRecording *)retired;
   if (recording->pool) device->vk.vkDestroyCommandPool(device->handle, recording->pool, NULL);

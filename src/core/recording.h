@@ -10,6 +10,8 @@ typedef struct GpuRecording GpuRecording;
 GpuStatus gpu_recording_begin(GpuDevice *device, GpuRecording **begun);
 GpuStatus gpu_recording_end(GpuRecording *recording);
 GpuStatus gpu_recording_replay(GpuRecording *recording);
+bool gpu_recording_is_empty(const GpuRecording *recording);
+uint64_t gpu_recording_dispatches(const GpuRecording *recording);
 // It must have ended.
 void gpu_recording_destroy(GpuRecording *recording);
 

@@ -1,0 +1,65 @@
+// Bounds checks. An access out of range goes to a sink, which has room for the largest type.
+const uint gpc_read_sink = 256u; // stays zero, so a buffer found there is the empty one
+const uint gpc_write_sink = 256u + (4u << 20);
+const uint gpc_bad_handle = ~0u;
+
+bool gpc_strayed = false; // an index into one of the thread's own arrays was out of range
+
+uvec2 gpc_sink(uint sink) { return gpc_advance(gpc_push.status, sink); }
+
+// An index as a signed 64-bit number.
+uvec2 gpc_index(uint index) { return uvec2(index, 0u); }
+uvec2 gpc_index(int index) { return uvec2(index, index >> 31); }
+#ifdef GPUCOMPUTE_INT64
+uvec2 gpc_index(uint64_t index) { return unpackUint2x32(index); }
+uvec2 gpc_index(int64_t index) { return unpackUint2x32(uint64_t(index)); }
+#endif
+
+bool gpc_within(uvec2 index, uint count, uint site) {
+  bool within = index.x < count && index.y == 0u;
+  if (!within) gpc_fault(site, index, count, 0u);
+  return within;
+}
+
+// The address of one of `count` items.
+uvec2 gpc_item(uvec2 address, uint count, uvec2 index, uint stride, uint site, uint sink) {
+  return gpc_within(index, count, site) ? gpc_offset(address, index.x, stride) : gpc_sink(sink);
+}
+
+uvec2 gpc_element(uvec4 whole, uvec2 index, uint stride, uint site, uint sink) {
+  return gpc_item(whole.xy, whole.z, index, stride, site, sink);
+}
+
+// Variables have no address to divert, so their indices are replaced.
+uint gpc_safe_index(uvec2 index, uint count, uint site) {
+  bool within = gpc_within(index, count, site);
+  gpc_strayed = gpc_strayed || !within;
+  return within ? index.x : 0u;
+}
+
+uvec4 gpc_unchecked_slice(uvec4 whole, uint first, uint count, uint stride) {
+  return uvec4(gpc_offset(whole.xy, first, stride), count, whole.w);
+}
+
+// Leaves the fault to whoever finds the bad handle.
+uvec4 gpc_quiet_slice(uvec4 whole, uint first, uint count, uint stride) {
+  bool within = first <= whole.z && count <= whole.z - first;
+  return within ? gpc_unchecked_slice(whole, first, count, stride) : uvec4(0u, 0u, 0u, gpc_bad_handle);
+}
+
+uvec4 gpc_slice(uvec4 whole, uint first, uint count, uint stride, uint site) {
+  uvec4 part = gpc_quiet_slice(whole, first, count, stride);
+  if (part.w != gpc_bad_handle) return part;
+  gpc_fault(site, gpc_index(int(first)), count, whole.z);
+  return uvec4(0u);
+}
+
+// Lavapipe ends a thread's loops without a word after 65,535 iterations; each later loop then runs once.
+void gpc_check_loops(uint site) {
+  uint passes = 0u;
+  [[dont_unroll]] for (uint i = 0u; i < gpc_push.two; i++) passes = passes * 2u + 1u;
+  if (passes != 3u) {
+    gpc_fault_site = 0u; // any other fault is a consequence
+    gpc_fault(site, 0u, 0u, 0u);
+  }
+}

@@ -1,0 +1,27 @@
+// A thread notes its first fault in registers, and reports it when it ends. That keeps checks cheap.
+// src/core/fault.c is the other half.
+uint gpc_fault_site = 0u;
+uvec4 gpc_fault_numbers = uvec4(0u);
+
+// `first` is a signed 64-bit number.
+void gpc_fault(uint site, uvec2 first, uint second, uint third) {
+  if (gpc_fault_site != 0u) return;
+  gpc_fault_site = site;
+  gpc_fault_numbers = uvec4(first, second, third);
+}
+
+void gpc_fault(uint site, uint first, uint second, uint third) {
+  gpc_fault(site, uvec2(first, 0u), second, third);
+}
+
+void gpc_report_fault() {
+  if (gpc_fault_site == 0u) return;
+  if (atomicExchange(gpc_Words(gpc_push.status).at[0], 1u) != 0u) return;
+  gpc_Words record = gpc_Words(gpc_Pairs(gpc_push.status).at[1]);
+  record.at[1] = gpc_push.pipeline;
+  record.at[2] = gpc_fault_numbers.x;
+  record.at[3] = gpc_fault_numbers.y;
+  record.at[4] = gpc_fault_numbers.z;
+  record.at[5] = gpc_fault_numbers.w;
+  record.at[0] = gpc_fault_site;
+}

@@ -1,0 +1,9 @@
+void main() {
+  if (!gpc_locate_group()) return;
+  gpc_load_arguments();
+  gpc_run_group();
+#ifdef GPC_LOOP_SITE
+  gpc_check_loops(GPC_LOOP_SITE);
+#endif
+  gpc_report_fault();
+}

@@ -1,0 +1,31 @@
+// gpucompute.core: the C half of the module. lua/gpucompute/init.lua builds the API on it.
+#include "bind/buffer.h"
+#include "bind/commands.h"
+#include "bind/compiler.h"
+#include "bind/description.h"
+#include "bind/future.h"
+#include "bind/kernel.h"
+#include "bind/pins.h"
+#include "bind/recording.h"
+#include "bind/unmarshal.h"
+#include "bind/view.h"
+
+static const BindClass *const classes[] = {
+    &bind_buffer_class, &bind_commands_class, &bind_device_class,    &bind_future_class, &bind_kernel_class,
+    &bind_output_class, &bind_pins_class,     &bind_recording_class, &bind_type_class,   &bind_view_class,
+};
+
+static const luaL_Reg *const functions[] = {
+    bind_buffer_functions, bind_commands_functions,  bind_compiler_functions, bind_description_functions,
+    bind_device_functions, bind_kernel_functions,    bind_raise_functions,    bind_recording_functions,
+    bind_type_functions,   bind_unmarshal_functions, bind_view_functions,
+};
+
+__attribute__((visibility("default"))) int luaopen_gpucompute_core(lua_State *L);
+
+int luaopen_gpucompute_core(lua_State *L) {
+  lua_newtable(L);
+  for (size_t i = 0; i < GPU_COUNT_OF(classes); i++) bind_register_class(L, classes[i]);
+  for (size_t i = 0; i < GPU_COUNT_OF(functions); i++) luaL_setfuncs(L, functions[i], 0);
+  return 1;
+}

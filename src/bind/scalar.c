@@ -1,0 +1,119 @@
+#include "bind/scalar.h"
+#include "bind/object.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow integer is the start of a wide one");
+
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7C00, HALF_NAN = 0x7E00, HALF_FRACTION_BITS = 10 };
+
+static uint16_t to_half(double value) {
+  uint16_t sign = signbit(value) ? HALF_SIGN : 0;
+  double magnitude = fabs(value);
+  if (isnan(value)) return HALF_NAN;
+  if (magnitude >= 0x1p16) return sign | HALF_INFINITY;
+  int exponent = magnitude < 0x1p-14 ? -14 : ilogb(magnitude);
+  // The leading bit, and any carry from rounding, add to the exponent's field.
+  int significand = (int)nearbyint(ldexp(magnitude, HALF_FRACTION_BITS - exponent));
+  return (uint16_t)(sign | (((exponent + 14) << HALF_FRACTION_BITS) + significand));
+}
+
+static double from_half(uint16_t bits) {
+  int exponent = (bits & HALF_INFINITY) >> HALF_FRACTION_BITS;
+  int fraction = bits & ((1 << HALF_FRACTION_BITS) - 1);
+  double magnitude = exponent == 0 ? ldexp(fraction, -24) : ldexp(fraction + 1024, exponent - 25);
+  if (exponent == 31) magnitude = fraction ? NAN : INFINITY;
+  return bits & HALF_SIGN ? -magnitude : magnitude;
+}
+
+typedef union {
+  uint16_t half;
+  float single;
+  double real;
+  int64_t integer;
+  uint64_t bits;
+} Scalar;
+
+// Fixed sizes let the compiler make each a single move.
+static void move_bytes(void *to, const void *from, uint32_t size) {
+  switch (size) {
+  case 1: memcpy(to, from, 1); break;
+  case 2: memcpy(to, from, 2); break;
+  case 4: memcpy(to, from, 4); break;
+  default: memcpy(to, from, 8); break;
+  }
+}
+
+bool bind_to_integer(lua_State *L, int index, int64_t *integer) {
+  int is_whole = 0;
+  if (lua_type(L, index) == LUA_TNUMBER) *integer = lua_tointegerx(L, index, &is_whole);
+  return is_whole;
+}
+
+// Lua has no unsigned integers: by its convention the negative ones stand for the upper half.
+static bool to_uint64(lua_State *L, Scalar *scalar) {
+  if (bind_to_integer(L, -1, &scalar->integer)) return true;
+  double real = lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : 0;
+  if (!(real >= 0x1p63 && real < 0x1p64)) return false;
+  scalar->bits = (uint64_t)real;
+  return true;
+}
+
+static bool to_integer(lua_State *L, const GpuLayout *layout, Scalar *scalar) {
+  bool is_signed = layout->number == GPU_SIGNED;
+  if (layout->extent == 8) return is_signed ? bind_to_integer(L, -1, &scalar->integer) : to_uint64(L, scalar);
+  int64_t count = (int64_t)1 << 8 * layout->extent;
+  int64_t least = is_signed ? -count / 2 : 0;
+  return bind_to_integer(L, -1, &scalar->integer) && scalar->integer >= least &&
+         scalar->integer < least + count;
+}
+
+bool bind_store_scalar(lua_State *L, const GpuLayout *layout, uint8_t *bytes) {
+  Scalar scalar;
+  if (layout->number == GPU_REAL) {
+    if (lua_type(L, -1) != LUA_TNUMBER) return false;
+    scalar.real = lua_tonumber(L, -1);
+    if (layout->extent == 4) scalar.single = (float)scalar.real;
+    if (layout->extent == 2) scalar.half = to_half(scalar.real);
+  } else if (layout->number == GPU_BOOLEAN) {
+    if (!lua_isboolean(L, -1)) return false;
+    scalar.integer = lua_toboolean(L, -1);
+  } else if (!to_integer(L, layout, &scalar)) {
+    return false;
+  }
+  move_bytes(bytes, &scalar, layout->extent);
+  return true;
+}
+
+void bind_push_scalar(lua_State *L, const GpuLayout *layout, const uint8_t *bytes) {
+  Scalar scalar = {.bits = 0};
+  move_bytes(&scalar, bytes, layout->extent);
+  uint64_t sign = (uint64_t)1 << (8 * layout->extent - 1);
+  switch (layout->number) {
+  case GPU_BOOLEAN: lua_pushboolean(L, scalar.bits != 0); break;
+  case GPU_SIGNED: lua_pushinteger(L, (int64_t)((scalar.bits ^ sign) - sign)); break;
+  case GPU_UNSIGNED: lua_pushinteger(L, scalar.integer); break;
+  default:
+    lua_pushnumber(L, layout->extent == 8   ? scalar.real
+                      : layout->extent == 4 ? scalar.single
+                                            : from_half(scalar.half));
+  }
+}
+
+BindShown bind_show(lua_State *L, int index) {
+  BindShown shown;
+  int64_t integer;
+  if (bind_to_integer(L, index, &integer)) {
+    (void)snprintf(shown.text, sizeof shown.text, "%" PRId64, integer);
+  } else if (lua_type(L, index) == LUA_TNUMBER) {
+    (void)snprintf(shown.text, sizeof shown.text, "%.14g", lua_tonumber(L, index));
+  } else if (lua_type(L, index) == LUA_TSTRING) {
+    (void)snprintf(shown.text, sizeof shown.text, "the string \"%.60s\"", lua_tostring(L, index));
+  } else {
+    (void)snprintf(shown.text, sizeof shown.text, "%s", bind_type_name(L, index));
+  }
+  return shown;
+}
