@@ -21,6 +21,11 @@ bool gpc_within(uvec2 index, uint count, uint site) {
   return within;
 }
 
+bool gpc_fits(uint count, uint room, uint site) {
+  if (count > room) gpc_fault(site, count, room, 0u);
+  return count <= room;
+}
+
 // The address of one of `count` items.
 uvec2 gpc_item(uvec2 address, uint count, uvec2 index, uint stride, uint site, uint sink) {
   return gpc_within(index, count, site) ? gpc_offset(address, index.x, stride) : gpc_sink(sink);

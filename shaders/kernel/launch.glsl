@@ -1,6 +1,7 @@
 // Works out where a workgroup stands, so that a kernel reads the same however it was launched.
 uvec3 gpc_grid, gpc_id3, gpc_group, gpc_group_count;
 uint gpc_id;
+bool gpc_in_grid = true;
 uint gpc_command_index = 0u;
 uvec2 gpc_arguments;
 
@@ -80,5 +81,3 @@ bool gpc_locate_thread() {
   gpc_id = gpc_id3.x + gpc_grid.x * (gpc_id3.y + gpc_grid.y * gpc_id3.z);
   return all(lessThan(gpc_id3, gpc_grid));
 }
-
-bool gpc_in_grid = true;

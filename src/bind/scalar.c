@@ -49,7 +49,7 @@ static void move_bytes(void *to, const void *from, uint32_t size) {
 
 bool bind_to_integer(lua_State *L, int index, int64_t *integer) {
   int is_whole = 0;
-  if (lua_type(L, index) == LUA_TNUMBER) *integer = lua_tointegerx(L, index, &is_whole);
+  *integer = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_whole) : 0;
   return is_whole;
 }
 

@@ -171,10 +171,10 @@ static void read_layout(lua_State *L, GpuLayout *layout) {
 }
 
 // The rules themselves are left out: types that lie alike in two layouts are one.
-static uint64_t identify(const GpuLayout *layout, uint64_t salt) {
+static uint64_t identify(const GpuLayout *layout, const char *salt) {
   uint64_t facts[] = {layout->kind,  layout->size,   layout->align,
                       layout->count, layout->stride, layout->element ? layout->element->identity : 0};
-  uint64_t identity = XXH3_64bits_withSeed(facts, sizeof facts, salt);
+  uint64_t identity = XXH3_64bits_withSeed(facts, sizeof facts, XXH3_64bits(salt, strlen(salt)));
   identity = XXH3_64bits_withSeed(layout->name, strlen(layout->name), identity);
   for (uint32_t i = 0; layout->members && i < layout->count; i++) {
     const GpuMember *member = &layout->members[i];
@@ -231,7 +231,8 @@ static int define_type(lua_State *L) {
   GpuError error;
   read_layout(L, &layout);
   if (gpu_layout_finish(&layout, &error) != GPU_OK) bind_raise(L, "%s", error.message);
-  layout.identity = identify(&layout, read_integer(L, "serial"));
+  lua_getfield(L, PROPERTIES, "salt");
+  layout.identity = identify(&layout, luaL_optstring(L, -1, ""));
   write_properties(L, &layout);
 
   BindType *type =

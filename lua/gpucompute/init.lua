@@ -1,0 +1,116 @@
+-- The public API. What a script does not use is not loaded.
+local core = require("gpucompute.core")
+local errors = require("gpucompute.errors")
+local types = require("gpucompute.types")
+
+---@class gpucompute
+local gpu = {
+  type = types.type,
+  array = types.array,
+  struct = types.struct,
+  enum = types.enum,
+  input = types.reference_maker("input"),
+  output = types.reference_maker("output"),
+  inout = types.reference_maker("inout"),
+  devices = core.devices,
+  device = core.device,
+  use = core.use,
+  flush = core.flush,
+  wait = core.wait,
+  stats = core.stats,
+  time = core.time,
+  record = core.record,
+}
+
+local BUFFER_KEYS = { memory = true, name = true, device = true }
+local MEMORIES = { device = true, shared = true }
+local OPEN_KEYS = { name = true, index = true, validate = true, without = true }
+
+---A buffer: zeroed, or filled from a list or from bytes.
+---@param T gpucompute.TypeOrName
+---@param contents integer|any[]|string
+---@param options? { memory?: "device"|"shared", name?: string, device?: gpucompute.Device }
+---@return gpucompute.Buffer
+function gpu.buffer(T, contents, options)
+  T = types.resolve(T, "gpu.buffer")
+  if options == nil then return core.buffer(T, contents) end
+  errors.check_keys(options, BUFFER_KEYS, "gpu.buffer")
+  local memory = options.memory
+  if memory ~= nil and not MEMORIES[memory] then
+    errors.raise("gpu.buffer: unknown memory %s%s", errors.show(memory), errors.suggest(memory, MEMORIES))
+  end
+  if options.name ~= nil then errors.check_type(options.name, "string", "a buffer's name") end
+  return core.buffer(T, contents, options.device, memory == "shared", options.name)
+end
+
+---A kernel whose threads index whole buffers.
+---@param declaration gpucompute.KernelDeclaration
+---@return gpucompute.Kernel
+function gpu.kernel(declaration)
+  return require("gpucompute.kernel").declare(declaration, "kernel")
+end
+
+---A kernel in which each buffer argument stands for the thread's own element.
+---@param declaration gpucompute.KernelDeclaration
+---@return gpucompute.Kernel
+function gpu.elementwise(declaration)
+  return require("gpucompute.kernel").declare(declaration, "elementwise")
+end
+
+---Makes GLSL available as `#include "name"`.
+---@param name string
+---@param source string
+function gpu.include(name, source)
+  require("gpucompute.glsl.source").register(name, source)
+end
+
+---A list of commands that kernels or Lua encode.
+---@param declaration gpucompute.CommandsDeclaration
+---@return gpucompute.Commands
+function gpu.commands(declaration)
+  return require("gpucompute.commands")(declaration)
+end
+
+---Opens a device, without making it the current one.
+---@param options? { name?: string, index?: integer, validate?: boolean, without?: string[] }
+---@return gpucompute.Device? device
+---@return string? message
+function gpu.open(options)
+  options = options == nil and {} or options
+  errors.check_keys(options, OPEN_KEYS, "gpu.open")
+  ---@cast options table
+  if options.name ~= nil then errors.check_type(options.name, "string", "gpu.open: name") end
+  if options.validate ~= nil then errors.check_type(options.validate, "boolean", "gpu.open: validate") end
+  if options.without ~= nil then errors.check_list(options.without, "gpu.open: without") end
+  local index = options.index ~= nil and errors.check_integer(options.index, 1, 2 ^ 31 - 1, "gpu.open: index") or nil
+  local features, without = core.all_features(), {}
+  for _, feature in ipairs(options.without or {}) do
+    if not features[feature] then
+      errors.raise("gpu.open: unknown feature %s%s", errors.show(feature), errors.suggest(feature, features))
+    end
+    without[feature] = true
+  end
+  return core.open(options.name, index, options.validate, without)
+end
+
+local type_methods, buffer_methods = core.classes.type.methods, core.classes.buffer.methods
+
+type_methods.offset = types.offset
+
+function type_methods:glsl()
+  return require("gpucompute.glsl.typeset").describe(types.resolve_argument(self, "glsl"))
+end
+
+function type_methods:cdef()
+  return require("gpucompute.types.cdef")(types.resolve(self, "cdef"))
+end
+
+function buffer_methods:cast(T)
+  return core.cast(self, types.resolve(T, "cast"))
+end
+
+for _, class in ipairs({ "buffer", "commands", "future", "kernel", "type", "view" }) do
+  core.classes[class].metatable.__tostring = function(object) return require("gpucompute.format")[class](object) end
+end
+
+return gpu

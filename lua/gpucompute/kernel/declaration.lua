@@ -1,0 +1,162 @@
+-- Checks a kernel's declaration, and turns it into a definition that later changes cannot reach.
+local Source = require("gpucompute.glsl.source")
+local errors = require("gpucompute.errors")
+local locate = require("gpucompute.glsl.locate")
+local names = require("gpucompute.glsl.names")
+local read_constants = require("gpucompute.glsl.constants")
+local rewrite = require("gpucompute.glsl.rewrite")
+local types = require("gpucompute.types")
+
+---@class gpucompute.ArgumentDeclaration: gpucompute.FieldDeclaration
+---@field gather? boolean in an elementwise kernel, keeps the buffer whole
+
+---@class gpucompute.KernelDeclaration
+---@field name? string
+---@field args? gpucompute.ArgumentDeclaration[]
+---@field body? string the GLSL statements that each thread runs
+---@field file? string a file that holds the body
+---@field header? string GLSL at file scope
+---@field constants? table<string, number|boolean|table>
+---@field over? string the argument whose length is the default grid
+---@field workgroup? integer|integer[]
+---@field whole_groups? boolean lets threads past the grid run too
+---@field checked? boolean false drops the bounds checks
+---@field subgroup_size? integer
+---@field types? gpucompute.TypeOrName[] records and enums that the GLSL names but no argument reaches
+---@field device? gpucompute.Device to compile for at once, if not the current one
+
+---What a caller needs to know of a kernel.
+---@class gpucompute.Signature
+---@field arguments gpucompute.Type a record with the kernel's name
+---@field per_element table<string, true>
+---@field is_named boolean
+
+---@class gpucompute.Definition: gpucompute.Signature
+---@field name string
+---@field source gpucompute.Source
+---@field header? gpucompute.Piece
+---@field body? gpucompute.Piece
+---@field file? string
+---@field constants gpucompute.Constant[]
+---@field types gpucompute.Type[]
+---@field over? string
+---@field workgroup? integer[]
+---@field whole_groups boolean
+---@field checked boolean
+---@field subgroup_size? integer
+
+local KEYS = names.set_of([[name args body file header constants over workgroup whole_groups checked subgroup_size types
+  device]])
+local ARGUMENT_KEYS = { true, true, default = true, gather = true }
+local MOST_ARGUMENTS, MOST_NAME_LENGTH = 4096, 100
+
+local declaration = {}
+
+local function optional(given, key, wanted, what)
+  if given[key] ~= nil then errors.check_type(given[key], wanted, ("%s: %s"):format(what, key)) end
+  return given[key]
+end
+
+local function read_arguments(definition, declared, is_elementwise)
+  local name, fields, defaults, taken = definition.name, {}, {}, {}
+  errors.check_list(declared, name .. ": args")
+  errors.check_integer(#declared, 0, MOST_ARGUMENTS, name .. ": the number of arguments")
+  for i, argument in ipairs(declared) do
+    errors.check_keys(argument, ARGUMENT_KEYS, ("%s: argument %d"):format(name, i))
+    names.check_variable(argument[1], name .. ": the argument's name")
+    local what = ("%s: argument %s"):format(name, argument[1])
+    if taken[argument[1]] then errors.raise("%s is declared twice", what) end
+    local T = types.resolve_argument(argument[2], what)
+    local is_gathered = optional(argument, "gather", "boolean", what)
+    if is_gathered and T.kind ~= "buffer" then errors.raise("%s is not a buffer, so it cannot be gathered", what) end
+    taken[argument[1]], fields[i] = true, { name = argument[1], type = T }
+    defaults[i] = types.fix_default(T, argument.default, ("%s: the default of %s"):format(name, argument[1]))
+    definition.per_element[argument[1]] = is_elementwise and T.kind == "buffer" and not is_gathered or nil
+  end
+  definition.arguments = types.arguments(name, fields, defaults)
+end
+
+local function choose_over(definition, over)
+  local buffers, per_element, written = {}, nil, nil
+  for _, field in ipairs(definition.arguments.fields) do
+    buffers[field.name] = field.type.kind == "buffer" or nil
+    per_element = per_element or definition.per_element[field.name] and field.name
+    written = written or buffers[field.name] and field.type.writable and field.name
+  end
+  if over ~= nil and not buffers[over] then
+    errors.raise("%s: over is %s, which is not one of its buffers%s", definition.name, errors.show(over),
+      errors.suggest(over, buffers))
+  end
+  return over or per_element or written or nil
+end
+
+local function read_workgroup(given, what)
+  if given == nil then return nil end
+  local sizes, workgroup = type(given) == "table" and given or { given }, {}
+  errors.check_keys(sizes, { true, true, true }, what)
+  for axis = 1, 3 do
+    workgroup[axis] = errors.check_integer(axis > 1 and sizes[axis] == nil and 1 or sizes[axis], 1, 2 ^ 20, what)
+  end
+  return workgroup
+end
+
+---Reads the kernel's file and its includes.
+---@param definition gpucompute.Definition
+---@return gpucompute.Source
+function declaration.load_source(definition)
+  local source, body, problem = Source.new(definition.name), definition.body, nil
+  if definition.file then body, problem = Source.file_piece(definition.file) end
+  if not body then errors.raise("%s: cannot read %s", definition.name, problem) end
+  if definition.header then source:add_piece(definition.header) end
+  source:add_line(rewrite.HEADER_END)
+  source:add_piece(body --[[@as gpucompute.Piece]])
+  source:add_line(rewrite.BODY_END)
+  return source
+end
+
+local function read_code(definition, given)
+  local name = definition.name
+  local header, body = optional(given, "header", "string", name), optional(given, "body", "string", name)
+  definition.file = optional(given, "file", "string", name)
+  if (body == nil) == (definition.file == nil) then errors.raise("%s needs a body or a file, and not both", name) end
+  local caller = locate.caller()
+  definition.header = header and Source.string_piece(caller, "header", header)
+  definition.body = body and Source.string_piece(caller, "body", body)
+  definition.source = declaration.load_source(definition)
+end
+
+---@param given gpucompute.KernelDeclaration
+---@param form "kernel"|"elementwise"
+---@return gpucompute.Definition
+function declaration.read(given, form)
+  errors.check_keys(given, KEYS, "gpu." .. form)
+  local name = optional(given, "name", "string", "gpu." .. form) or form
+  if name == "" or #name > MOST_NAME_LENGTH or name:find("%c") then
+    errors.raise("a kernel's name is one line, within the limit of %d bytes, not %s", MOST_NAME_LENGTH, errors.show(name))
+  end
+  local definition = {
+    name = name,
+    is_named = given.name ~= nil,
+    per_element = {},
+    types = {},
+    constants = read_constants(given.constants, name),
+    workgroup = read_workgroup(given.workgroup, name .. ": workgroup"),
+    whole_groups = optional(given, "whole_groups", "boolean", name) == true,
+    checked = optional(given, "checked", "boolean", name) ~= false,
+    subgroup_size = given.subgroup_size and errors.check_integer(given.subgroup_size, 1, 2 ^ 20, name .. ": subgroup_size"),
+  }
+  read_arguments(definition, optional(given, "args", "table", name) or {}, form == "elementwise")
+  definition.over = choose_over(definition, given.over)
+  for _, constant in ipairs(definition.constants) do
+    if types.find_field(definition.arguments, constant.name) then
+      errors.raise("%s: %s is both a constant and an argument", name, constant.name)
+    end
+  end
+  for i, T in ipairs(optional(given, "types", "table", name) or {}) do
+    definition.types[i] = types.resolve(T, name .. ": types")
+  end
+  read_code(definition, given)
+  return definition
+end
+
+return declaration
