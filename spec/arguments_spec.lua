@@ -9,19 +9,21 @@ for _, form in ipairs({ "kernel", "elementwise" }) do
   describe("a call of gpu." .. form, function()
     local scale, source, target
 
-    lazy_setup(function()
-      scale = gpu[form]({
-        name = "scale",
-        args = {
-          { "source", gpu.input("float") },
-          { "target", gpu.output("float") },
-          { "factor", "float" },
-          { "unused", "int", default = 0 },
-          { "shift", "vec2", default = { 100, 0 } },
-        },
-        body = (("target@ = source@ * factor + shift.x;"):gsub("@", form == "kernel" and "[id]" or "")),
-      })
-    end)
+    lazy_setup(
+      function()
+        scale = gpu[form]({
+          name = "scale",
+          args = {
+            { "source", gpu.input("float") },
+            { "target", gpu.output("float") },
+            { "factor", "float" },
+            { "unused", "int", default = 0 },
+            { "shift", "vec2", default = { 100, 0 } },
+          },
+          body = (("target@ = source@ * factor + shift.x;"):gsub("@", form == "kernel" and "[id]" or "")),
+        })
+      end
+    )
 
     before_each(function()
       source, target = gpu.buffer("float", { 1, 2 }), gpu.buffer("float", 2)
@@ -29,11 +31,12 @@ for _, form in ipairs({ "kernel", "elementwise" }) do
 
     local function refuses(arguments, ...)
       local words = { ... }
-      assert.equal(0, device.measure(function()
-        check.raises(function()
-          scale(table.unpack(arguments))
-        end, table.unpack(words))
-      end).dispatches)
+      assert.equal(
+        0,
+        device.measure(function()
+          check.raises(function() scale(table.unpack(arguments)) end, table.unpack(words))
+        end).dispatches
+      )
       assert.same({ 0, 0 }, target:read())
     end
 
@@ -54,9 +57,10 @@ for _, form in ipairs({ "kernel", "elementwise" }) do
       end
     end)
 
-    it("names the argument and both types of a wrong buffer", function()
-      refuses({ gpu.buffer("double", 2), target, 1 }, "source", "double", "float")
-    end)
+    it(
+      "names the argument and both types of a wrong buffer",
+      function() refuses({ gpu.buffer("double", 2), target, 1 }, "source", "double", "float") end
+    )
 
     it("suggests the right name for a misspelt one", function()
       refuses({ { source = source, target = target, factro = 1 } }, "factro", "factor")
@@ -82,9 +86,7 @@ for _, form in ipairs({ "kernel", "elementwise" }) do
 
     it("points at the caller's line", function()
       local line = debug.getinfo(1, "l").currentline
-      check.raises(function()
-        scale(source, target)
-      end, ("arguments_spec.lua:%d:"):format(line + 2))
+      check.raises(function() scale(source, target) end, ("arguments_spec.lua:%d:"):format(line + 2))
     end)
   end)
 end
@@ -99,9 +101,7 @@ describe("arguments", function()
       gpu.struct("Item", { { "v", "ivec3" } }),
       gpu.struct("Item", fields, { layout = "std430" }),
     }) do
-      check.raises(function()
-        kernel(gpu.buffer(Namesake, 1))
-      end, "items", "Item")
+      check.raises(function() kernel(gpu.buffer(Namesake, 1)) end, "items", "Item")
     end
   end)
 
@@ -117,7 +117,8 @@ describe("arguments", function()
   for _, words in ipairs({ 20, 24, 25, 28, 29, 32, 33, 56, 60, 64, 65, 5000 }) do
     it(("of %d bytes stay apart over many queued calls"):format(4 * words), function()
       local CALLS = 150
-      local kernel = kernels.indexed(("int[%d] values, output int seen"):format(words), "seen[id] = values[id];")
+      local kernel =
+        kernels.indexed(("int[%d] values, output int seen"):format(words), "seen[id] = values[id];")
       local seen = gpu.buffer("int", CALLS * words)
       for first = 1, CALLS * words, words do
         kernel(lists.sequence(words, first), seen:slice(first, words))

@@ -10,7 +10,8 @@ local function faults(element_type, body, index, ...)
   local size = gpu.type(element_type).size
   local bytes = ("\1\0\0\0"):rep(math.floor(31 * size / 4))
   local whole = gpu.buffer(element_type, bytes)
-  gpu.kernel({ name = "stray", args = { { "items", gpu.inout(element_type) }, { "i", "int" } }, body = body })
+  gpu
+    .kernel({ name = "stray", args = { { "items", gpu.inout(element_type) }, { "i", "int" } }, body = body })
     :dispatch(1, whole:slice(11, 11), index)
   check.raises(gpu.wait, "stray", ...)
   assert.is_true(bytes == whole:bytes())
@@ -50,9 +51,10 @@ describe("an index out of range", function()
     faults("int", "slice(items, 9, i)[4] = 7;", 5, "items")
   end)
 
-  it("that only 64 bits can hold does not wrap into range", function()
-    faults("int", "items[int64_t(i) << 32] = 7;", 1, "items")
-  end)
+  it(
+    "that only 64 bits can hold does not wrap into range",
+    function() faults("int", "items[int64_t(i) << 32] = 7;", 1, "items") end
+  )
 
   it("reads nothing of the neighbouring memory", function()
     local secret, seen = gpu.buffer("int", { 1, 777 }), gpu.buffer("int", 1)
@@ -66,7 +68,10 @@ describe("an index out of range", function()
     check.raises(gpu.wait, "none")
     kernels.indexed("int[4] table, output int y", "y[id] = table[id];")({ 1, 2, 3, 4 }, gpu.buffer("int", 5))
     check.raises(gpu.wait, "table", "4")
-    kernels.elementwise("gather int lut, inout int y", "y = lut[y];")(gpu.buffer("int", 6), gpu.buffer("int", { 9 }))
+    kernels.elementwise("gather int lut, inout int y", "y = lut[y];")(
+      gpu.buffer("int", 6),
+      gpu.buffer("int", { 9 })
+    )
     check.raises(gpu.wait, "lut", "9", "6")
 
     local rows = gpu.buffer(Row, 3)
@@ -88,26 +93,16 @@ describe("an index out of range", function()
   end)
 
   for how, observe in pairs({
-    ["buf:read"] = function(buffer)
-      buffer:read()
-    end,
-    ["buf:bytes"] = function(buffer)
-      buffer:bytes()
-    end,
-    ["buf[i]"] = function(buffer)
-      return buffer[1]
-    end,
-    ["future:wait"] = function(buffer)
-      buffer:read_async():wait()
-    end,
+    ["buf:read"] = function(buffer) buffer:read() end,
+    ["buf:bytes"] = function(buffer) buffer:bytes() end,
+    ["buf[i]"] = function(buffer) return buffer[1] end,
+    ["future:wait"] = function(buffer) buffer:read_async():wait() end,
   }) do
     it("raises once at " .. how .. ", and the other threads' work stands", function()
       local buffer = gpu.buffer("int", 300)
       kernels.indexed("output int shifted", "shifted[id + 100] = 1;")(buffer)
       collectgarbage()
-      check.raises(function()
-        observe(buffer)
-      end, "shifted", "300")
+      check.raises(function() observe(buffer) end, "shifted", "300")
       check.same(lists.repeated(200, 1), buffer:read(101))
       check.same(lists.repeated(100, 0), buffer:read(1, 100))
     end)
@@ -129,7 +124,8 @@ describe("a long loop", function()
   for _, form in ipairs({ "indexed", "elementwise" }) do
     it("in an " .. form .. " kernel gives the right number or an error, never a wrong number", function()
       local body = "uint h = 1; for (uint i = 0; i < n; i++) h = h * 3u % 65521u;\n"
-      local kernel = kernels[form]("uint n, output uint y", body .. (form == "indexed" and "y[id] = h;" or "y = h;"))
+      local kernel =
+        kernels[form]("uint n, output uint y", body .. (form == "indexed" and "y[id] = h;" or "y = h;"))
       for _, iterations in ipairs({ 1000, 60000, 100000 }) do
         local expected = 1
         for _ = 1, iterations do

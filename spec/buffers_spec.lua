@@ -10,16 +10,12 @@ local Point = gpu.struct("Point", { { "pos", "vec3" }, { "tag", "uint8_t" } })
 -- Fails unless the method raises an error with the words, and leaves the buffer as it was.
 local function refuses(buffer, method, arguments, ...)
   local before = buffer:bytes()
-  check.raises(function()
-    buffer[method](buffer, table.unpack(arguments))
-  end, ...)
+  check.raises(function() buffer[method](buffer, table.unpack(arguments)) end, ...)
   assert.is_true(before == buffer:bytes())
 end
 
 for _, memory in ipairs({ "device", "shared" }) do
-  local function make(element_type, contents)
-    return gpu.buffer(element_type, contents, { memory = memory })
-  end
+  local function make(element_type, contents) return gpu.buffer(element_type, contents, { memory = memory }) end
 
   describe("a buffer in " .. memory .. " memory", function()
     it("is made from a count, a list or bytes", function()
@@ -77,12 +73,11 @@ for _, memory in ipairs({ "device", "shared" }) do
 
     it("round-trips a long list of records whose size divides no transfer", function()
       local Odd = gpu.struct("Odd", { { "n", "int" }, { "rest", "int[250]", default = 0 } })
-      local records = lists.generate(5000, function(i)
-        return { n = i }
-      end)
-      check.same(lists.sequence(5000), lists.map(make(Odd, records):read(), function(record)
-        return record.n
-      end))
+      local records = lists.generate(5000, function(i) return { n = i } end)
+      check.same(
+        lists.sequence(5000),
+        lists.map(make(Odd, records):read(), function(record) return record.n end)
+      )
     end)
 
     it("shares its memory with slices and casts", function()
@@ -161,9 +156,7 @@ end
 
 describe("gpu.buffer", function()
   local function refuses_to_make(arguments, ...)
-    check.raises(function()
-      gpu.buffer(table.unpack(arguments))
-    end, ...)
+    check.raises(function() gpu.buffer(table.unpack(arguments)) end, ...)
   end
 
   it("gives a buffer that knows its length, type, device and name", function()
@@ -194,33 +187,29 @@ describe("gpu.buffer", function()
 
   it("points at the caller's line", function()
     local line = debug.getinfo(1, "l").currentline
-    check.raises(function()
-      gpu.buffer("int", { 0.5 })
-    end, ("buffers_spec.lua:%d:"):format(line + 2))
-    check.raises(function()
-      gpu.buffer("nonsense", 1)
-    end, ("buffers_spec.lua:%d:"):format(line + 5))
+    check.raises(function() gpu.buffer("int", { 0.5 }) end, ("buffers_spec.lua:%d:"):format(line + 2))
+    check.raises(function() gpu.buffer("nonsense", 1) end, ("buffers_spec.lua:%d:"):format(line + 5))
   end)
 end)
 
 describe("buf:pointer", function()
   it("is the address of a slice of shared memory", function()
     local buffer = gpu.buffer("int", 8, { memory = "shared" })
-    local function address(of)
-      return tonumber(tostring(of:pointer()):match("0x%x+"))
-    end
+    local function address(of) return tonumber(tostring(of:pointer()):match("0x%x+")) end
     assert.equal(12, address(buffer:slice(4, 2)) - address(buffer))
   end)
 
   it("submits the queued work on the buffer", function()
-    local buffer, bump = gpu.buffer("int", 8, { memory = "shared" }), kernels.elementwise("inout int x", "x++;")
-    assert.equal(1, device.measure(function()
-      bump(buffer)
-      buffer:pointer()
-    end).submits)
+    local buffer, bump =
+      gpu.buffer("int", 8, { memory = "shared" }), kernels.elementwise("inout int x", "x++;")
+    assert.equal(
+      1,
+      device.measure(function()
+        bump(buffer)
+        buffer:pointer()
+      end).submits
+    )
   end)
 
-  it("is refused for device memory", function()
-    refuses(gpu.buffer("int", 8), "pointer", {}, "shared")
-  end)
+  it("is refused for device memory", function() refuses(gpu.buffer("int", 8), "pointer", {}, "shared") end)
 end)

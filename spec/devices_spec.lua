@@ -35,9 +35,7 @@ describe("finding a device:", function()
 
   it("unknown options and features are errors", function()
     for word, options in pairs({ nmae = { nmae = "x" }, float128 = { without = { "float128" } } }) do
-      check.raises(function()
-        gpu.open(options)
-      end, word)
+      check.raises(function() gpu.open(options) end, word)
     end
   end)
 
@@ -52,7 +50,13 @@ describe("a device", function()
   it("reports its features and limits", function()
     local features, limits = gpu.device().features, gpu.device().limits
     for _, name in ipairs({
-      "float64", "float16", "int64", "int8", "subgroup_shuffle", "float_atomics", "image_arrays",
+      "float64",
+      "float16",
+      "int64",
+      "int8",
+      "subgroup_shuffle",
+      "float_atomics",
+      "image_arrays",
     }) do
       assert.is_boolean(features[name])
     end
@@ -60,17 +64,25 @@ describe("a device", function()
   end)
 
   for feature, type_name in pairs({
-    float64 = "double", float16 = "float16_t", int64 = "int64_t", int16 = "int16_t", int8 = "uint8_t",
+    float64 = "double",
+    float16 = "float16_t",
+    int64 = "int64_t",
+    int16 = "int16_t",
+    int8 = "uint8_t",
   }) do
     it("without " .. feature .. " names it, for an argument or a local, and runs other kernels", function()
       device.with({ without = { feature } }, function(weak)
         assert.is_false(weak.features[feature])
-        check.raises(function()
-          kernels.elementwise("inout " .. type_name .. " x", "x += x;")
-        end, feature)
-        check.raises(function()
-          kernels.indexed("inout int x", ("%s v = %s(x[0]); x[0] = int(v * v);"):format(type_name, type_name))
-        end, feature)
+        check.raises(function() kernels.elementwise("inout " .. type_name .. " x", "x += x;") end, feature)
+        check.raises(
+          function()
+            kernels.indexed(
+              "inout int x",
+              ("%s v = %s(x[0]); x[0] = int(v * v);"):format(type_name, type_name)
+            )
+          end,
+          feature
+        )
         local buffer = gpu.buffer("int", 5)
         buffer:fill(2)
         kernels.elementwise("inout int x", "x *= x;")(buffer)
@@ -81,9 +93,7 @@ describe("a device", function()
 
   it("without subgroup_shuffle names it", function()
     device.with({ without = { "subgroup_shuffle" } }, function()
-      check.raises(function()
-        kernels.evaluate("uint", "subgroupShuffle(id, 0)")
-      end, "subgroup_shuffle")
+      check.raises(function() kernels.evaluate("uint", "subgroupShuffle(id, 0)") end, "subgroup_shuffle")
     end)
   end)
 
@@ -103,14 +113,10 @@ describe("a device", function()
 
   it("times the work of a function, and passes its errors on", function()
     local buffer = gpu.buffer("int", 100000)
-    assert.is_true(gpu.time(function()
-      buffer:fill(3)
-    end) > 0)
+    assert.is_true(gpu.time(function() buffer:fill(3) end) > 0)
     assert.equal(3, buffer[100000])
     check.raises(function()
-      gpu.time(function()
-        error("interrupted")
-      end)
+      gpu.time(function() error("interrupted") end)
     end, "interrupted")
   end)
 end)
@@ -122,19 +128,13 @@ describe("with two devices", function()
     other, copy = assert(gpu.open()), kernels.elementwise("input int from, output int to", "to = from;")
   end)
 
-  after_each(function()
-    other:close()
-  end)
+  after_each(function() other:close() end)
 
-  local function on_other(contents)
-    return gpu.buffer("int", contents, { device = other })
-  end
+  local function on_other(contents) return gpu.buffer("int", contents, { device = other }) end
 
   it("a kernel runs on the device of its buffers", function()
     local target = on_other(2)
-    assert.equal(0, device.measure(function()
-      copy(on_other({ 1, 2 }), target)
-    end).dispatches)
+    assert.equal(0, device.measure(function() copy(on_other({ 1, 2 }), target) end).dispatches)
     assert.same({ 1, 2 }, target:read())
     assert.is_true(target.device == other)
     assert.same({ 3 }, kernels.collect(copy, "int", 1, gpu.buffer("int", { 3 })))
@@ -142,12 +142,8 @@ describe("with two devices", function()
 
   it("buffers of both in one call are refused", function()
     local here = gpu.buffer("int", { 5 })
-    check.raises(function()
-      copy(on_other(1), here)
-    end, "to", "device")
-    check.raises(function()
-      here:copy(on_other(1))
-    end, "device")
+    check.raises(function() copy(on_other(1), here) end, "to", "device")
+    check.raises(function() here:copy(on_other(1)) end, "device")
     assert.equal(5, here[1])
   end)
 
@@ -173,14 +169,23 @@ end)
 describe("validation #cpu", function()
   it("turns a message of the layer into a Lua error", function()
     -- The layer's advice on best practices gives it something to say about a correct program.
-    local output = process.lua([[
+    local output = process.lua(
+      [[
       print(pcall(function() gpu.buffer("int", { 1 }):read() gpu.wait() end))
-    ]], { env = { GPUCOMPUTE_VALIDATE = "1", VK_LAYER_ENABLES = "VK_VALIDATION_FEATURE_ENABLE_BEST_PRACTICES_EXT" } })
+    ]],
+      {
+        env = {
+          GPUCOMPUTE_VALIDATE = "1",
+          VK_LAYER_ENABLES = "VK_VALIDATION_FEATURE_ENABLE_BEST_PRACTICES_EXT",
+        },
+      }
+    )
     check.contains(output, "false", "validation")
   end)
 
   it("says what to install when the layer is missing", function()
-    local output = process.lua("print(gpu.open({ validate = true }))", { env = { VK_LAYER_PATH = "/nonexistent" } })
+    local output =
+      process.lua("print(gpu.open({ validate = true }))", { env = { VK_LAYER_PATH = "/nonexistent" } })
     check.contains(output, "nil", "vulkan-validationlayers")
   end)
 end)

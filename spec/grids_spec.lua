@@ -3,16 +3,18 @@ local gpu = require("gpucompute")
 local kernels = require("spec.support.kernels")
 local lists = require("spec.support.lists")
 
-local function all_equal(buffer, value)
-  return buffer:bytes() == string.pack("I4", value):rep(#buffer)
-end
+local function all_equal(buffer, value) return buffer:bytes() == string.pack("I4", value):rep(#buffer) end
 
 describe("the default grid", function()
   local SIGNATURE = "input int a, output uint b, inout int c"
 
   local function threads(extra)
     local counter = gpu.buffer("uint", 5)
-    kernels.indexed(SIGNATURE, "atomicAdd(c[0], 1);", extra)(gpu.buffer("int", 3), counter, counter:cast("int"))
+    kernels.indexed(SIGNATURE, "atomicAdd(c[0], 1);", extra)(
+      gpu.buffer("int", 3),
+      counter,
+      counter:cast("int")
+    )
     return counter[1]
   end
 
@@ -32,9 +34,7 @@ describe("the default grid", function()
 
   it("does not exist for a kernel without buffers, and the error says what to do", function()
     local kernel = kernels.indexed("int n", "int m = n;")
-    check.raises(function()
-      kernel(1)
-    end, "dispatch")
+    check.raises(function() kernel(1) end, "dispatch")
   end)
 end)
 
@@ -51,9 +51,15 @@ describe("kernel:dispatch", function()
         local x, y, z = sizes[1], sizes[2] or 1, sizes[3] or 1
         local seen = gpu.buffer("uvec3[2]", x * y * z)
         kernel:dispatch(grid, seen)
-        check.same(lists.map(lists.sequence(#seen, 0), function(id)
-          return { { id % x + 1, math.floor(id / x) % y + 1, math.floor(id / (x * y)) + 1 }, { x, y, z } }
-        end), seen:read())
+        check.same(
+          lists.map(
+            lists.sequence(#seen, 0),
+            function(id)
+              return { { id % x + 1, math.floor(id / x) % y + 1, math.floor(id / (x * y)) + 1 }, { x, y, z } }
+            end
+          ),
+          seen:read()
+        )
       end
     end)
   end
@@ -67,9 +73,7 @@ describe("kernel:dispatch", function()
   it("refuses a grid that is no count or is too large", function()
     local kernel, buffer = kernels.indexed("output int x", "x[0] = 1;"), gpu.buffer("int", 1)
     for _, grid in ipairs({ -1, 1.5, "many", {}, { 1, -1 }, { 1, 1, 1, 1 }, 2 ^ 32, { 65536, 65536, 65536 } }) do
-      check.raises(function()
-        kernel:dispatch(grid, buffer)
-      end, "grid")
+      check.raises(function() kernel:dispatch(grid, buffer) end, "grid")
     end
     assert.equal(0, buffer[1])
   end)
@@ -100,9 +104,7 @@ describe("a huge buffer", function()
     it(("of 2^%d+1 uints has its last element written, or names the limit"):format(power), function()
       local count = math.floor(2 ^ power) + 1
       if 4 * count > gpu.device().limits.buffer_size then
-        check.raises(function()
-          gpu.buffer("uint", count)
-        end, "limit", gpu.device().limits.buffer_size)
+        check.raises(function() gpu.buffer("uint", count) end, "limit", gpu.device().limits.buffer_size)
         return
       end
       local buffer = gpu.buffer("uint", count)
@@ -115,11 +117,15 @@ end)
 
 describe("whole groups #subgroups", function()
   it("run the threads past the grid, so that they can meet at a barrier", function()
-    local kernel = kernels.indexed("input int x, inout int sums", [[
+    local kernel = kernels.indexed(
+      "input int x, inout int sums",
+      [[
       tile[gl_LocalInvocationIndex] = id < grid.x ? x[id] : 1000;
       barrier();
       if (gl_LocalInvocationIndex == 0) for (int i = 0; i < 64; i++) sums[gl_WorkGroupID.x] += tile[i];
-    ]], { header = "shared int tile[64];", workgroup = 64, whole_groups = true, over = "x" })
+    ]],
+      { header = "shared int tile[64];", workgroup = 64, whole_groups = true, over = "x" }
+    )
     local sums = kernels.collect(kernel, "int", 2, gpu.buffer("int", lists.repeated(70, 1)))
     assert.same({ 64, 6 + 58 * 1000 }, sums)
   end)
@@ -154,8 +160,6 @@ describe("a subgroup #subgroups", function()
 
   it("of a size that the device lacks is refused", function()
     local size = 2 * gpu.device().limits.max_subgroup_size
-    check.raises(function()
-      sum_of_ones({ subgroup_size = size })
-    end, "subgroup", size)
+    check.raises(function() sum_of_ones({ subgroup_size = size }) end, "subgroup", size)
   end)
 end)

@@ -32,9 +32,7 @@ local function host(name, arguments, options)
   return process.succeed(process.quote(files.built("spec/" .. name)) .. " " .. arguments, options)
 end
 
-local function count_right(output)
-  return select(2, output:gsub("right %d+\n", ""))
-end
+local function count_right(output) return select(2, output:gsub("right %d+\n", "")) end
 
 local function run_states(count, options)
   local scripts = files.temp("use.lua", USE) .. " " .. files.temp("keeper.lua", KEEPER)
@@ -44,19 +42,16 @@ local function run_states(count, options)
 end
 
 describe("a C host", function()
-  it("opens, uses and closes Lua states beside a long-lived one", function()
-    run_states(5)
-  end)
+  it("opens, uses and closes Lua states beside a long-lived one", function() run_states(5) end)
 
   it("gets its memory back from 200 states #footprint", function()
     local output = run_states(200, { env = { GPUCOMPUTE_VALIDATE = false } })
-    local function footprint(round)
-      return tonumber(output:match("footprint\t" .. round .. "\t(%S+)"))
-    end
+    local function footprint(round) return tonumber(output:match("footprint\t" .. round .. "\t(%S+)")) end
     assert.is_true(footprint(200) - footprint(20) < 16, footprint(20) .. " MiB, then " .. footprint(200))
   end)
 
-  it("opens a device on each of 8 threads at once", function()
-    assert.equal(8, count_right(host("threads", files.temp("use.lua", USE))))
-  end)
+  it(
+    "opens a device on each of 8 threads at once",
+    function() assert.equal(8, count_right(host("threads", files.temp("use.lua", USE)))) end
+  )
 end)

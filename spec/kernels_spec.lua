@@ -19,24 +19,32 @@ describe("a kernel", function()
   end)
 
   it("slices buffers in GLSL", function()
-    local kernel = kernels.indexed("input int x, output ivec2 y", [[
+    local kernel = kernels.indexed(
+      "input int x, output ivec2 y",
+      [[
       y[id] = ivec2(slice(x, 2, 3)[id], slice(x, 2, 3).length());
-    ]])
-    assert.same({ { 3, 3 }, { 4, 3 } }, kernels.collect(kernel, "ivec2", 2, gpu.buffer("int", lists.sequence(9))))
+    ]]
+    )
+    assert.same(
+      { { 3, 3 }, { 4, 3 } },
+      kernels.collect(kernel, "ivec2", 2, gpu.buffer("int", lists.sequence(9)))
+    )
   end)
 
   it("runs atomics on elements and on fields", function()
     local Tally = gpu.struct("Tally", { { "most", "int" }, { "counts", "uint[3]" }, { "bits", "uvec2" } })
     local total, tally = gpu.buffer("uint", 1), gpu.buffer(Tally, 2)
-    gpu.kernel({
-      args = { { "total", gpu.inout("uint") }, { "tally", gpu.inout(Tally) } },
-      body = [[
+    gpu
+      .kernel({
+        args = { { "total", gpu.inout("uint") }, { "tally", gpu.inout(Tally) } },
+        body = [[
         atomicAdd(total[0], id);
         atomicMax(tally[1].most, int(id));
         atomicAdd(tally[1].counts[id % 3], 1u);
         atomicOr(tally[1].bits.y, 1u << (id % 8));
       ]],
-    }):dispatch(3000, total, tally)
+      })
+      :dispatch(3000, total, tally)
     assert.equal(2999 * 3000 / 2, total[1])
     assert.same({ most = 2999, counts = { 1000, 1000, 1000 }, bits = { 0, 255 } }, tally:read()[2])
   end)
@@ -54,9 +62,7 @@ describe("a kernel", function()
     kernel(buffer)
     kernel:release()
     kernel:release()
-    check.raises(function()
-      kernel(buffer)
-    end, "released")
+    check.raises(function() kernel(buffer) end, "released")
     assert.equal(5, buffer[1])
   end)
 end)
@@ -96,9 +102,7 @@ end)
 
 describe("a kernel's declaration", function()
   local function refuses(extra, ...)
-    return check.raises(function()
-      kernels.indexed("output int x", "x[id] = 1;", extra)
-    end, ...)
+    return check.raises(function() kernels.indexed("output int x", "x[id] = 1;", extra) end, ...)
   end
 
   it("refuses unknown keys", function()
@@ -108,9 +112,7 @@ describe("a kernel's declaration", function()
 
   it("needs a body or a file, and not both", function()
     refuses({ file = "kernel.glsl" }, "body", "file")
-    check.raises(function()
-      gpu.kernel({ args = {} })
-    end, "body")
+    check.raises(function() gpu.kernel({ args = {} }) end, "body")
   end)
 
   it("refuses arguments that are repeated, untyped or badly named", function()
@@ -153,8 +155,9 @@ describe("a kernel's declaration", function()
       local args = { { "src", gpu.input("int") } }
       refuses({ args = args, header = "void set(out int v) { v = 1; }", body = body }, "src")
     end
-    check.raises(function()
-      kernels.elementwise("input int src, output int y", "src = 1; y = src;")
-    end, "src")
+    check.raises(
+      function() kernels.elementwise("input int src, output int y", "src = 1; y = src;") end,
+      "src"
+    )
   end)
 end)

@@ -17,7 +17,10 @@ describe("a buffer's life:", function()
 
   it("queued work outlives its kernel and its temporary input", function()
     local output = gpu.buffer("int", 1000)
-    kernels.elementwise("input int x, output int y", "y = x + 1;")(gpu.buffer("int", lists.sequence(1000)), output)
+    kernels.elementwise("input int x, output int y", "y = x + 1;")(
+      gpu.buffer("int", lists.sequence(1000)),
+      output
+    )
     collect_twice()
     gpu.buffer("int", lists.repeated(1000, -1))
     check.same(lists.sequence(1000, 2), output:read())
@@ -35,9 +38,7 @@ describe("a buffer's life:", function()
 
   it("release, collection and closing each give the memory back", function()
     local buffer
-    local made = device.measure(function()
-      buffer = gpu.buffer("int", 1000)
-    end)
+    local made = device.measure(function() buffer = gpu.buffer("int", 1000) end)
     assert.same({ 1, 4000 }, { made.buffers, made.bytes })
     local close = assert(load("local closing <close> = ..."))
     local freed = device.measure(function()
@@ -66,19 +67,20 @@ describe("a buffer's life:", function()
     buffer:release()
     for _, dead in ipairs({ buffer, part }) do
       for method, arguments in pairs({
-        read = {}, bytes = {}, read_async = {}, pointer = {}, write = { { 1 } }, fill = { 1 },
-        copy = { other }, slice = { 1, 1 }, cast = { "uint" },
+        read = {},
+        bytes = {},
+        read_async = {},
+        pointer = {},
+        write = { { 1 } },
+        fill = { 1 },
+        copy = { other },
+        slice = { 1, 1 },
+        cast = { "uint" },
       }) do
-        check.raises(function()
-          dead[method](dead, table.unpack(arguments))
-        end, "released")
+        check.raises(function() dead[method](dead, table.unpack(arguments)) end, "released")
       end
-      check.raises(function()
-        other:copy(dead)
-      end, "released")
-      check.raises(function()
-        dead[1] = 1
-      end, "released")
+      check.raises(function() other:copy(dead) end, "released")
+      check.raises(function() dead[1] = 1 end, "released")
       check.contains(tostring(dead), "released")
     end
   end)
@@ -109,8 +111,12 @@ describe("a script with 100 reads pending", function()
     ["os.exit(0)"] = "os.exit(0)",
     ["os.exit(0, true)"] = "os.exit(0, true)",
   }) do
-    it("exits quietly with status 0 at " .. how, function()
-      assert.equal("queued\n", process.lua([[
+    it(
+      "exits quietly with status 0 at " .. how,
+      function()
+        assert.equal(
+          "queued\n",
+          process.lua([[
         local bump = gpu.elementwise({ args = { { "x", gpu.inout("int") } }, body = "x++;" })
         local buffer = gpu.buffer("int", 100000)
         pending = {}
@@ -120,8 +126,10 @@ describe("a script with 100 reads pending", function()
           if i == 90 then gpu.flush() end
         end
         print("queued")
-      ]] .. ending))
-    end)
+      ]] .. ending)
+        )
+      end
+    )
   end
 end)
 
@@ -139,16 +147,15 @@ describe("many calls", function()
       return collectgarbage("count") - before
     end
     collectgarbage("stop")
-    finally(function()
-      collectgarbage("restart")
-    end)
+    finally(function() collectgarbage("restart") end)
     kibibytes_for(1)
     assert.equal(0, kibibytes_for(1000))
     assert.equal(2002, buffer[1])
   end)
 
   it("keep host memory flat, with no wait between them #footprint", function()
-    local output = process.lua([[
+    local output = process.lua(
+      [[
       local footprint = require("spec.support.footprint")
       local add = gpu.elementwise({ args = { { "a", "int[80]" }, { "x", gpu.inout("int") } }, body = "x += a[79];" })
       local buffer, a = gpu.buffer("int", 1), require("spec.support.lists").repeated(80, 1)
@@ -158,7 +165,9 @@ describe("many calls", function()
       end
       local settled = footprint_after(100000)
       print(footprint_after(200000) - settled, buffer[1])
-    ]], { env = { GPUCOMPUTE_VALIDATE = false } })
+    ]],
+      { env = { GPUCOMPUTE_VALIDATE = false } }
+    )
     local growth, total = output:match("(%S+)%s+(%S+)")
     assert.equal("300000", total)
     assert.is_true(tonumber(growth) < 8, growth .. " MiB")

@@ -8,7 +8,8 @@ local random = require("spec.support.random")(5)
 
 describe("work takes effect in program order:", function()
   it("100 ping-pong passes over a million zeros leave 100 everywhere", function()
-    local pass = kernels.indexed("input int src, output int dst", "dst[id] = src[(id + 1) % src.length()] + 1;")
+    local pass =
+      kernels.indexed("input int src, output int dst", "dst[id] = src[(id + 1) % src.length()] + 1;")
     local a, b = gpu.buffer("int", 1000000), gpu.buffer("int", 1000000)
     local growth = device.measure(function()
       for _ = 1, 100 do
@@ -28,9 +29,7 @@ describe("work takes effect in program order:", function()
       for i = 1, 200 do
         cell[1] = i
         copy(cell, history:slice(i, 1))
-        if i % 50 == 0 then
-          assert.equal(i, cell[1])
-        end
+        if i % 50 == 0 then assert.equal(i, cell[1]) end
       end
       check.same(lists.sequence(200), history:read())
     end)
@@ -51,7 +50,10 @@ describe("work takes effect in program order:", function()
       local action = random:pick({ "mix", "mix", "mix", "copy", "copy", "fill", "write", "write" })
       local values = lists.generate(count, function(i)
         local x, y = models[from][from_first + i - 1], models[to][to_first + i - 1]
-        return action == "mix" and (3 * y + x) % 1009 or action == "copy" and x or action == "fill" and step or i
+        return action == "mix" and (3 * y + x) % 1009
+          or action == "copy" and x
+          or action == "fill" and step
+          or i
       end)
       if action == "mix" then
         mix(source, target)
@@ -59,13 +61,9 @@ describe("work takes effect in program order:", function()
         target[action](target, action == "copy" and source or action == "fill" and step or values)
       end
       table.move(values, 1, count, to_first, models[to])
-      if random:chance(0.02) then
-        check.same(values, target:read(), "step " .. step)
-      end
+      if random:chance(0.02) then check.same(values, target:read(), "step " .. step) end
     end
-    check.same(models, lists.map(buffers, function(buffer)
-      return buffer:read()
-    end))
+    check.same(models, lists.map(buffers, function(buffer) return buffer:read() end))
   end)
 end)
 
@@ -106,7 +104,10 @@ for _, form in ipairs({ "indexed", "elementwise" }) do
       local from = a:slice(1, 32)
       assert.equal(0, barriers({ from, b:slice(1, 32) }, { from, b:slice(33, 32) }))
       assert.equal(1, barriers({ from, b:slice(1, 32) }, { from, b:slice(32, 32) }))
-      assert.equal(1, barriers({ from, b:slice(1, 32) }, { b:cast("ivec2"):slice(16, 16):cast("int"), c:slice(1, 32) }))
+      assert.equal(
+        1,
+        barriers({ from, b:slice(1, 32) }, { b:cast("ivec2"):slice(16, 16):cast("int"), c:slice(1, 32) })
+      )
     end)
 
     it("is not forgotten over unrelated work, nor repeated once placed", function()
@@ -115,9 +116,7 @@ for _, form in ipairs({ "indexed", "elementwise" }) do
     end)
 
     it("is found among many scattered ranges", function()
-      local copies = lists.generate(32, function(i)
-        return { a:slice(1, 1), b:slice(2 * i, 1) }
-      end)
+      local copies = lists.generate(32, function(i) return { a:slice(1, 1), b:slice(2 * i, 1) } end)
       for _, written in ipairs({ 2, 30, 64 }) do
         copies[33] = { b:slice(written, 1), c:slice(1, 1) }
         assert.equal(1, barriers(table.unpack(copies)))
@@ -125,11 +124,14 @@ for _, form in ipairs({ "indexed", "elementwise" }) do
     end)
 
     it("is not forgotten over a flush", function()
-      assert.equal(1, device.measure(function()
-        copy(a, b)
-        gpu.flush()
-        copy(b, c)
-      end).barriers)
+      assert.equal(
+        1,
+        device.measure(function()
+          copy(a, b)
+          gpu.flush()
+          copy(b, c)
+        end).barriers
+      )
     end)
   end)
 end

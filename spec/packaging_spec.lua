@@ -6,9 +6,7 @@ local ROCKSPEC = "gpucompute-dev-1.rockspec"
 -- Nothing of this suite's own build may reach the commands under test.
 local CLEAN = { LUA_PATH = false, LUA_CPATH = false, BUILD = false, MAKEFLAGS = false, MAKELEVEL = false }
 
-local function run_in(folder, command)
-  return process.succeed(command, { folder = folder, env = CLEAN })
-end
+local function run_in(folder, command) return process.succeed(command, { folder = folder, env = CLEAN }) end
 
 local function copy_of_project()
   local folder = files.temp_folder()
@@ -22,14 +20,17 @@ local function luarocks(folder, arguments)
 end
 
 local function check_installed(tree)
-  local script = files.temp("use.lua", [[
+  local script = files.temp(
+    "use.lua",
+    [[
     local gpu = require("gpucompute")
     local x = gpu.buffer("int", { 1, 2, 3 })
     gpu.elementwise({ args = { { "x", gpu.inout("int") } }, body = "x *= x;" })(x)
     local copy = gpu.buffer("int", 3)
     copy:copy(x)
     print(table.concat(copy:read(), " "), package.searchpath("gpucompute.core", package.cpath))
-  ]])
+  ]]
+  )
   local command = 'eval "$(luarocks --lua-version 5.4 --tree %s path)" && lua5.4 %s'
   check.contains(run_in(files.temp_folder(), command:format(tree, script)), "1 4 9", tree)
   local list_lua = "find gpucompute -name '*.lua' | sort"
@@ -57,7 +58,8 @@ describe("luarocks #cpu #packaging", function()
       local project = copy_of_project()
       run_in(project, "git init -q && git add . && git -c user.name=spec -c user.email= commit -qm Sources")
       folder = files.temp_folder()
-      local rockspec, changes = files.read(ROCKSPEC):gsub('url = "[^"]*"', 'url = "git+file://' .. project .. '"')
+      local rockspec, changes =
+        files.read(ROCKSPEC):gsub('url = "[^"]*"', 'url = "git+file://' .. project .. '"')
       assert.equal(1, changes)
       files.write(folder .. "/" .. ROCKSPEC, rockspec)
     end)

@@ -24,9 +24,7 @@ local function random_scalar(random, scalar)
   return random:integer(-quarters, quarters) / 4
 end
 
-local function step_at(offset)
-  return offset % 13 + 1
-end
+local function step_at(offset) return offset % 13 + 1 end
 
 local function changed(scalar, offset, value)
   if scalar.name == "bool" then
@@ -35,9 +33,7 @@ local function changed(scalar, offset, value)
     return value + step_at(offset)
   end
   for i, name in ipairs(model.ENUM_NAMES) do
-    if name == value then
-      return model.ENUM_NAMES[i % #model.ENUM_NAMES + 1]
-    end
+    if name == value then return model.ENUM_NAMES[i % #model.ENUM_NAMES + 1] end
   end
 end
 
@@ -46,9 +42,13 @@ local function change_each_leaf(node, target, source)
   local lines = {}
   model.build(node, function(scalar, offset, path)
     local value = source .. path
-    lines[#lines + 1] = ("%s%s = %s;"):format(target, path, scalar.name == "bool" and "!" .. value
-      or scalar.name == "enum" and ("(%s + 1u) %% %du"):format(value, #model.ENUM_NAMES)
-      or ("%s + %s(%d)"):format(value, scalar.name, step_at(offset)))
+    lines[#lines + 1] = ("%s%s = %s;"):format(
+      target,
+      path,
+      scalar.name == "bool" and "!" .. value
+        or scalar.name == "enum" and ("(%s + 1u) %% %du"):format(value, #model.ENUM_NAMES)
+        or ("%s + %s(%d)"):format(value, scalar.name, step_at(offset))
+    )
   end)
   return table.concat(lines, "\n")
 end
@@ -62,9 +62,7 @@ local function make_records(node, random)
       at[offset] = random_scalar(random, scalar)
       return at[offset]
     end)
-    after[i] = model.build(node, function(scalar, offset)
-      return changed(scalar, offset, at[offset])
-    end)
+    after[i] = model.build(node, function(scalar, offset) return changed(scalar, offset, at[offset]) end)
   end
   return before, after
 end
@@ -73,9 +71,11 @@ local function check_contents(node, expected, buffer, context)
   check.same(expected, buffer:read(), context)
   local bytes = buffer:bytes()
   assert.equal(#expected * node.size, #bytes)
-  check.same(expected, lists.generate(#expected, function(i)
-    return model.decode(node, bytes, (i - 1) * node.size)
-  end), context .. " as bytes")
+  check.same(
+    expected,
+    lists.generate(#expected, function(i) return model.decode(node, bytes, (i - 1) * node.size) end),
+    context .. " as bytes"
+  )
 end
 
 local function check_library_offsets(records)
@@ -102,9 +102,7 @@ local function check_c_offsets(node, records, layout)
     end
   end
   if layout == "c" then
-    model.build(node, function(_, offset, path)
-      require_offset(node, path:sub(2), offset)
-    end)
+    model.build(node, function(_, offset, path) require_offset(node, path:sub(2), offset) end)
   end
   process.succeed("gcc -std=c11 -fsyntax-only " .. files.temp("offsets.c", table.concat(lines, "\n") .. "\n"))
 end
@@ -138,7 +136,10 @@ local function check_kernels(node, records, random)
   check_contents(node, after, target, "through a kernel")
   check_spirv_offsets(indexed, records)
 
-  gpu.kernel({ args = { { "one", T }, { "dst", gpu.output(T) } }, body = "dst[id] = one;" })(before[1], target)
+  gpu.kernel({ args = { { "one", T }, { "dst", gpu.output(T) } }, body = "dst[id] = one;" })(
+    before[1],
+    target
+  )
   check.same(lists.repeated(RECORDS, before[1]), target:read(), "by value")
 
   gpu.elementwise({ args = { { "x", gpu.inout(T) } }, body = change_each_leaf(node, "x", "x") })(

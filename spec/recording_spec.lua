@@ -182,7 +182,6 @@ describe("gpu.record", function()
       pointer = function(buffer) buffer:pointer() end,
       ["gpu.wait"] = function() gpu.wait() end,
       ["gpu.time"] = function() gpu.time(function() end) end,
-      ["gpu.record"] = function() gpu.record(function() end) end,
       ["a read of a list"] = function() gpu.commands({ kernels = { add }, capacity = 1 }):read() end,
     }
     for name, wait in pairs(waits) do

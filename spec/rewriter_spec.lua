@@ -7,8 +7,12 @@ local kernels = require("spec.support.kernels")
 local CASES = {
   { "a swizzle named like an argument", "ivec2 v = ivec2(1, 2); y[0] = v.x + v . y + v.yx.x + x[0];", 15 },
   { "a swizzle of a call", "y[0] = ivec2(x[0], x[1]).y;", 20 },
-  { "a member named like an argument", "S s; s.x[1] = 2; s.n = 3; y[0] = s.x[1] + s.n + n;", 10,
-    "struct S { int x[2]; int n; };" },
+  {
+    "a member named like an argument",
+    "S s; s.x[1] = 2; s.n = 3; y[0] = s.x[1] + s.n + n;",
+    10,
+    "struct S { int x[2]; int n; };",
+  },
   { "a local struct", "struct L { int n, x; }; L l = L(1, 2); y[0] = l.x + x[0] + n;", 17 },
   { "a local that shadows a buffer", "{ int x = 2; y[0] = x; } y[0] += x[0];", 12 },
   { "a local that shadows at the top of the body", "int first = x[0]; int x = 2; y[0] = x + first;", 12 },
@@ -19,14 +23,21 @@ local CASES = {
   { "a local of a user's type", "{ S x = S(3); y[0] = x.v; }", 3, "struct S { int v; };" },
   { "a local of an array type", "{ int[2] x = int[2](1, 2); y[0] = x[1]; }", 2 },
   { "a loop variable", "for (int n = 0; n < 3; n++) y[0] += x[n]; y[0] += n;", 65 },
-  { "a loop variable over if and else", "for (int n = 0; n < 2; n++) if (n == 0) y[0] += 1; else y[0] += n;"
-    .. " y[0] += 10 * n;", 52 },
+  {
+    "a loop variable over if and else",
+    "for (int n = 0; n < 2; n++) if (n == 0) y[0] += 1; else y[0] += n;" .. " y[0] += 10 * n;",
+    52,
+  },
   { "a loop variable over do", "for (int n = 0; n < 2; n++) do y[0]++; while (n > 3); y[0] += n;", 7 },
-  { "a parameter", "y[0] = twice(n) + after();", 20,
-    "int twice(int x) { return 2 * x; }\nint after() { return x[0]; }" },
+  {
+    "a parameter",
+    "y[0] = twice(n) + after();",
+    20,
+    "int twice(int x) { return 2 * x; }\nint after() { return x[0]; }",
+  },
   { "a prototype's parameter", "y[0] = f(1);", 11, "int f(int x);\nint f(int k) { return x[0] + k; }" },
   { "a product that looks like a declaration", "int a = 2; a * n; y[0] = a * n;", 10 },
-  { "comments", "// x[99] = \"n\n/* y[ { */ y[0] = x /* ] */ [1]; // barrier()", 20 },
+  { "comments", '// x[99] = "n\n/* y[ { */ y[0] = x /* ] */ [1]; // barrier()', 20 },
   { "a continued line", "y[0] = x\\\n[2];", 30 },
   { "an index over several lines", "y[\n0\n] = x\n[\n1\n];", 20 },
   { "longer names", "int x1 = 1, _x = 2, nx = 3; y[0] = x1 + _x + nx + 0xf + int(1e1);", 31 },
@@ -37,7 +48,12 @@ local CASES = {
   { "a buffer in parentheses", "y[0] = (x)[1] + (x).length();", 23 },
   { "increments and compound assignments", "y[0]++; ++y[0]; y[0] <<= 2; y[0] -= y[0] / 4;", 6 },
   { "a macro that indexes", "y[0] = AT(x, 1) + FIRST;", 30, "#define AT(b, i) b[i]\n#define FIRST x[0]" },
-  { "a macro whose parameter is named like an argument", "y[0] = SQUARE(3);", 9, "#define SQUARE(x) (x * x)" },
+  {
+    "a macro whose parameter is named like an argument",
+    "y[0] = SQUARE(3);",
+    9,
+    "#define SQUARE(x) (x * x)",
+  },
   { "a macro that declares", "{ LET(n, 2); y[0] = n; }", 2, "#define LET(name, value) int name = value" },
   { "code that the preprocessor drops", "#if 0\nx[0] = {{ barrier();\n#else\ny[0] = n;\n#endif", 5 },
   { "an out parameter", "split(x[2], y[0]);", 3, "void split(int v, out int tens) { tens = v / 10; }" },
@@ -65,7 +81,8 @@ describe("an argument", function()
   for _, name in ipairs({ "x", "r", "length", "step", "main", "data", "i", "index", "count", "args", "_" }) do
     it("may be named " .. name, function()
       local body = "result = " .. name .. " + ivec4(0, 1, 2, 3).yzw.x + ivec2(0).r + ivec2(0).length();"
-      local indexed = kernels.indexed("int " .. name .. ", output int result", (body:gsub("result", "%0[id]")))
+      local indexed =
+        kernels.indexed("int " .. name .. ", output int result", (body:gsub("result", "%0[id]")))
       assert.same({ 13 }, kernels.collect(indexed, "int", 1, 10))
       local elementwise = kernels.elementwise("input int " .. name .. ", output int result", body)
       assert.same({ 13 }, kernels.collect(elementwise, "int", 1, gpu.buffer("int", { 10 })))
@@ -88,8 +105,6 @@ describe("an argument", function()
   end)
 
   it("is read-only when passed by value", function()
-    check.raises(function()
-      kernels.indexed("int limit, output int y", "limit = 1;")
-    end, "limit")
+    check.raises(function() kernels.indexed("int limit, output int y", "limit = 1;") end, "limit")
   end)
 end)

@@ -24,9 +24,13 @@ describe("a type name", function()
   }) do
     it(name .. " has the right size in each layout", function()
       assert.equal(sizes[1], gpu.type(name).size)
-      assert.same(sizes, lists.map({ "c", "std430", "std140" }, function(layout)
-        return gpu.type(name, { layout = layout }).size
-      end))
+      assert.same(
+        sizes,
+        lists.map(
+          { "c", "std430", "std140" },
+          function(layout) return gpu.type(name, { layout = layout }).size end
+        )
+      )
     end)
   end
 
@@ -37,18 +41,14 @@ describe("a type name", function()
 
   for _, name in ipairs({ "flaot", "vec5", "mat1", "imat3", "int[0]", "int[-1]", "int[]", "int[3", "int[2]x" }) do
     it(name .. " is refused by name", function()
-      check.raises(function()
-        gpu.type(name)
-      end, name)
+      check.raises(function() gpu.type(name) end, name)
     end)
   end
 end)
 
 describe("a declaration", function()
   local function struct_of(fields, options)
-    return function()
-      gpu.struct("Thing", fields, options)
-    end
+    return function() gpu.struct("Thing", fields, options) end
   end
 
   it("of a record refuses bad fields by name", function()
@@ -68,27 +68,19 @@ describe("a declaration", function()
   for _, name in ipairs({ "two words", "a; int b", "9lives", "float", "gl_Thing", "gpc_thing", "café" }) do
     it(("refuses %q, which GLSL could not take as a name"):format(name), function()
       check.raises(struct_of({ { name, "int" } }), name)
-      check.raises(function()
-        gpu.struct(name, { { "a", "int" } })
-      end, name)
-      check.raises(function()
-        gpu.enum(name, { "a" })
-      end, name)
+      check.raises(function() gpu.struct(name, { { "a", "int" } }) end, name)
+      check.raises(function() gpu.enum(name, { "a" }) end, name)
     end)
   end
 
   it("of an enum refuses repeated and unusable constants", function()
     for word, names in pairs({ red = { "red", "red" }, ["a = 1"] = { "a = 1" }, Colour = {} }) do
-      check.raises(function()
-        gpu.enum("Colour", names)
-      end, word)
+      check.raises(function() gpu.enum("Colour", names) end, word)
     end
   end)
 
   it("refuses a type that is too large or too deep, naming the limit", function()
-    check.raises(function()
-      gpu.type("dmat4[65536][65536]")
-    end, "limit")
+    check.raises(function() gpu.type("dmat4[65536][65536]") end, "limit")
     check.raises(function()
       local nested = gpu.type("int")
       for _ = 1, 100 do
@@ -117,9 +109,7 @@ describe("a record type", function()
   end)
 
   it("names a field that it lacks", function()
-    check.raises(function()
-      Outer:offset("before")
-    end, "before", "Outer")
+    check.raises(function() Outer:offset("before") end, "before", "Outer")
   end)
 
   it("describes itself in text, GLSL and C", function()
@@ -128,13 +118,12 @@ describe("a record type", function()
     check.contains(Outer:cdef(), "Inner", "Outer", "double d", "float after")
   end)
 
-  it("may share its name with a different one, but not inside one kernel", function()
+  it("may share its name with a different one, even inside one kernel", function()
     local Namesake = gpu.struct("Inner", { { "n", "int" } })
     assert.is_false(Namesake == Inner)
-    assert.same({ { n = 1 } }, gpu.buffer(Namesake, { { 1 } }):read())
-    check.raises(function()
-      gpu.kernel({ args = { { "a", gpu.inout(Inner) }, { "b", gpu.input(Namesake) } }, body = "a[0].f = 1;" })
-    end, "Inner")
+    local buffer, args = gpu.buffer(Inner, 1), { { "a", gpu.inout(Inner) }, { "b", gpu.input(Namesake) } }
+    gpu.kernel({ args = args, body = "a[0].f = b[0].n;" })(buffer, gpu.buffer(Namesake, { { 7 } }))
+    assert.equal(7, buffer[1].f)
   end)
 end)
 
@@ -156,8 +145,6 @@ describe("an enum", function()
   end)
 
   it("refuses an unknown name, and gives the path", function()
-    check.raises(function()
-      gpu.buffer(Colour, { "red", "purple" })
-    end, "[2]", "purple", "Colour")
+    check.raises(function() gpu.buffer(Colour, { "red", "purple" }) end, "[2]", "purple", "Colour")
   end)
 end)

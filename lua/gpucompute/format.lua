@@ -6,8 +6,12 @@ local MOST_ITEMS, MOST_COMMANDS, SLOTS_READ = 8, 20, 4096
 local format = {}
 
 local function describe_buffer(buffer)
-  return ("buffer %sof %d %s%s"):format(buffer.name and ("%q "):format(buffer.name) or "", #buffer, buffer.type.name,
-    buffer.released and " (released)" or "")
+  return ("buffer %sof %d %s%s"):format(
+    buffer.name and ("%q "):format(buffer.name) or "",
+    #buffer,
+    buffer.type.name,
+    buffer.released and " (released)" or ""
+  )
 end
 
 ---@param T gpucompute.Type
@@ -20,16 +24,15 @@ local function show_value(T, value)
   local items = {}
   for i = 1, math.min(T.count or #T.fields, MOST_ITEMS) do
     local field = T.fields and T.fields[i]
-    items[i] = field and field.name .. " = " .. show_value(field.type, value[field.name]) or show_value(T.element, value[i])
+    items[i] = field and field.name .. " = " .. show_value(field.type, value[field.name])
+      or show_value(T.element, value[i])
   end
   return ("{%s%s}"):format(table.concat(items, ", "), (T.count or #T.fields) > MOST_ITEMS and ", ..." or "")
 end
 
 format.buffer = describe_buffer
 
-function format.type(T)
-  return ("type %s (%d bytes, %s layout)"):format(T.name, T.size, T.layout)
-end
+function format.type(T) return ("type %s (%d bytes, %s layout)"):format(T.name, T.size, T.layout) end
 
 function format.view(view)
   local succeeded, value = pcall(core.read_view, view)
@@ -53,8 +56,13 @@ local function show_command(slot, command)
   local text = command.barrier and "\n  barrier" or ""
   if not command.kernel then return text end
   local arguments = core.builder_of(command.kernel).definition.arguments
-  return ("%s\n  [%d] %s over {%s} with %s"):format(text, slot, command.kernel.name, table.concat(command.grid, ", "),
-    show_value(arguments, command.args))
+  return ("%s\n  [%d] %s over {%s} with %s"):format(
+    text,
+    slot,
+    command.kernel.name,
+    table.concat(command.grid, ", "),
+    show_value(arguments, command.args)
+  )
 end
 
 function format.commands(list)

@@ -46,30 +46,22 @@ end
 ---A kernel whose threads index whole buffers.
 ---@param declaration gpucompute.KernelDeclaration
 ---@return gpucompute.Kernel
-function gpu.kernel(declaration)
-  return require("gpucompute.kernel").declare(declaration, "kernel")
-end
+function gpu.kernel(declaration) return require("gpucompute.kernel").declare(declaration, "kernel") end
 
 ---A kernel in which each buffer argument stands for the thread's own element.
 ---@param declaration gpucompute.KernelDeclaration
 ---@return gpucompute.Kernel
-function gpu.elementwise(declaration)
-  return require("gpucompute.kernel").declare(declaration, "elementwise")
-end
+function gpu.elementwise(declaration) return require("gpucompute.kernel").declare(declaration, "elementwise") end
 
 ---Makes GLSL available as `#include "name"`.
 ---@param name string
 ---@param source string
-function gpu.include(name, source)
-  require("gpucompute.glsl.source").register(name, source)
-end
+function gpu.include(name, source) require("gpucompute.glsl.source").register(name, source) end
 
 ---A list of commands that kernels or Lua encode.
 ---@param declaration gpucompute.CommandsDeclaration
 ---@return gpucompute.Commands
-function gpu.commands(declaration)
-  return require("gpucompute.commands")(declaration)
-end
+function gpu.commands(declaration) return require("gpucompute.commands")(declaration) end
 
 ---Opens a device, without making it the current one.
 ---@param options? { name?: string, index?: integer, validate?: boolean, without?: string[] }
@@ -82,7 +74,8 @@ function gpu.open(options)
   if options.name ~= nil then errors.check_type(options.name, "string", "gpu.open: name") end
   if options.validate ~= nil then errors.check_type(options.validate, "boolean", "gpu.open: validate") end
   if options.without ~= nil then errors.check_list(options.without, "gpu.open: without") end
-  local index = options.index ~= nil and errors.check_integer(options.index, 1, 2 ^ 31 - 1, "gpu.open: index") or nil
+  local index = options.index ~= nil and errors.check_integer(options.index, 1, 2 ^ 31 - 1, "gpu.open: index")
+    or nil
   local features, without = core.all_features(), {}
   for _, feature in ipairs(options.without or {}) do
     if not features[feature] then
@@ -101,16 +94,14 @@ function type_methods:glsl()
   return require("gpucompute.glsl.typeset").describe(types.resolve_argument(self, "glsl"))
 end
 
-function type_methods:cdef()
-  return require("gpucompute.types.cdef")(types.resolve(self, "cdef"))
-end
+function type_methods:cdef() return require("gpucompute.types.cdef")(types.resolve(self, "cdef")) end
 
-function buffer_methods:cast(T)
-  return core.cast(self, types.resolve(T, "cast"))
-end
+function buffer_methods:cast(T) return core.cast(self, types.resolve(T, "cast")) end
 
 for _, class in ipairs({ "buffer", "commands", "future", "kernel", "type", "view" }) do
-  core.classes[class].metatable.__tostring = function(object) return require("gpucompute.format")[class](object) end
+  core.classes[class].metatable.__tostring = function(object)
+    return require("gpucompute.format")[class](object)
+  end
 end
 
 return gpu

@@ -33,13 +33,19 @@ local function define(properties, defaults)
 end
 
 local function scalar_type(scalar, layout)
-  return define({ kind = "scalar", name = scalar.name, layout = layout, number = scalar.number,
-    extent = scalar.extent })
+  return define({
+    kind = "scalar",
+    name = scalar.name,
+    layout = layout,
+    number = scalar.number,
+    extent = scalar.extent,
+  })
 end
 
 ---@param basic gpucompute.BasicType
 local function basic_type(basic, layout)
-  local T, prefix, rows, columns = scalar_type(basic.scalar, layout), basic.scalar.prefix, basic.rows, basic.columns
+  local T, prefix, rows, columns =
+    scalar_type(basic.scalar, layout), basic.scalar.prefix, basic.rows, basic.columns
   if not rows then return T end
   T = define({ kind = "vector", name = prefix .. "vec" .. rows, layout = layout, element = T, count = rows })
   if not columns then return T end
@@ -56,8 +62,14 @@ end
 -- `target` is a type, or the name of the record that is about to hold the reference.
 local function reference_properties(use, target, layout)
   local element = type(target) ~= "string" and target or nil
-  return { kind = "buffer", name = ("%s(%s)"):format(use, element and element.name or target), layout = layout,
-    use = use, writable = use ~= "input", element = element }
+  return {
+    kind = "buffer",
+    name = ("%s(%s)"):format(use, element and element.name or target),
+    layout = layout,
+    use = use,
+    writable = use ~= "input",
+    element = element,
+  }
 end
 
 local function by_name(name, layout, what)
@@ -68,7 +80,12 @@ local function by_name(name, layout, what)
   if not basic then errors.raise("%s: %s is not a type", what, errors.show(name)) end
   T = basic_type(basic --[[@as gpucompute.BasicType]], layout)
   for i = #lengths, 1, -1 do
-    T = define(array_properties(T, errors.check_integer(lengths[i], 1, MOST_ITEMS, "a length in " .. errors.show(name))))
+    T = define(
+      array_properties(
+        T,
+        errors.check_integer(lengths[i], 1, MOST_ITEMS, "a length in " .. errors.show(name))
+      )
+    )
   end
   named[key] = T
   return T
@@ -76,14 +93,14 @@ end
 
 ---@param value any
 ---@return boolean
-function types.is_type(value)
-  return getmetatable(value) == "gpucompute.type"
-end
+function types.is_type(value) return getmetatable(value) == "gpucompute.type" end
 
 -- A type that may still await its record, or be that of a command list.
 local function lookup(T, what)
   if type(T) == "string" then return by_name(T, "c", what) end
-  if not types.is_type(T) then errors.raise("%s: expected a type or its name, got %s", what, errors.show(T)) end
+  if not types.is_type(T) then
+    errors.raise("%s: expected a type or its name, got %s", what, errors.show(T))
+  end
   return T
 end
 
@@ -102,16 +119,12 @@ end
 ---@param T any
 ---@param what string
 ---@return gpucompute.Type
-function types.resolve(T, what)
-  return check_complete(lookup_part(T, what), what)
-end
+function types.resolve(T, what) return check_complete(lookup_part(T, what), what) end
 
 ---@param T any
 ---@param what string
 ---@return gpucompute.Type
-function types.resolve_argument(T, what)
-  return check_complete(lookup(T, what), what)
-end
+function types.resolve_argument(T, what) return check_complete(lookup(T, what), what) end
 
 local in_layout
 
@@ -170,7 +183,8 @@ end
 ---@return gpucompute.Type
 function types.array(T, count)
   local element = lookup_part(T, "gpu.array")
-  local properties = array_properties(element, errors.check_integer(count, 1, MOST_ITEMS, "an array's length"))
+  local properties =
+    array_properties(element, errors.check_integer(count, 1, MOST_ITEMS, "an array's length"))
   properties.awaits = element.awaits
   return define(properties)
 end
@@ -271,7 +285,14 @@ end
 ---@param salt string tells apart lists whose encoders would differ
 ---@return gpucompute.Type
 function types.commands(name, kernels, salt)
-  return define({ kind = "commands", name = name, layout = "c", writable = true, kernels = kernels, salt = salt })
+  return define({
+    kind = "commands",
+    name = name,
+    layout = "c",
+    writable = true,
+    kernels = kernels,
+    salt = salt,
+  })
 end
 
 local fields_by_name = setmetatable({}, { __mode = "k" })
@@ -283,7 +304,9 @@ function types.find_field(T, name)
   local index = fields_by_name[T]
   if not index then
     index = {}
-    for i, field in ipairs(T.fields or NONE) do index[field.name] = i end
+    for i, field in ipairs(T.fields or NONE) do
+      index[field.name] = i
+    end
     fields_by_name[T] = index
   end
   return index[name] and T.fields[index[name]]

@@ -11,7 +11,9 @@ bool gpc_take_slot(uvec2 slot) { return atomicExchange(gpc_Words(slot).at[0], gp
 void gpc_finish_slot(uvec2 slot, uint kernel, uvec3 grid) {
   gpc_Words(slot).at[1] = grid.x;
   gpc_Pairs(slot).at[1] = grid.yz;
+#ifndef GPUCOMPUTE_CUTS_LOOPS // lavapipe's atomics are fences, and it takes a real one for a barrier()
   memoryBarrierBuffer();
+#endif
   atomicExchange(gpc_Words(slot).at[0], kernel);
 }
 

@@ -23,13 +23,9 @@ end
 
 -- A signature reads "float a, input float x, inout float y"; `gather` marks a gathered input. `extra` holds
 -- further keys of the declaration.
-function kernels.indexed(signature, body, extra)
-  return declare(gpu.kernel, signature, body, extra)
-end
+function kernels.indexed(signature, body, extra) return declare(gpu.kernel, signature, body, extra) end
 
-function kernels.elementwise(signature, body, extra)
-  return declare(gpu.elementwise, signature, body, extra)
-end
+function kernels.elementwise(signature, body, extra) return declare(gpu.elementwise, signature, body, extra) end
 
 -- Calls the kernel with the arguments and then a new buffer. Returns that buffer's contents.
 function kernels.collect(kernel, element_type, count, ...)
@@ -41,7 +37,8 @@ end
 
 -- The value of a GLSL expression.
 function kernels.evaluate(type_name, expression, extra)
-  local kernel = kernels.indexed("output " .. type_name .. " result", "result[0] = " .. expression .. ";", extra)
+  local kernel =
+    kernels.indexed("output " .. type_name .. " result", "result[0] = " .. expression .. ";", extra)
   return kernels.collect(kernel, type_name, 1)[1]
 end
 

@@ -110,8 +110,8 @@ static int cast(lua_State *L) {
   const GpuLayout *layout = bind_check_layout(L, 2);
   GpuRange range = buffer->range;
   if (layout->identity != buffer->layout->identity) {
-    bind_forbid_references(L, buffer->layout, "cast");
     bind_forbid_references(L, layout, "made by a cast");
+    bind_forbid_references(L, buffer->layout, "cast");
   }
   if (range.size % layout->size != 0 || range.size / layout->size > GPU_MAX_LENGTH) {
     bind_raise(L,

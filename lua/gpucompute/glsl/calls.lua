@@ -5,8 +5,12 @@ local encoders = require("gpucompute.glsl.encoders")
 local names = require("gpucompute.glsl.names")
 
 local BUILT_IN_OUTPUTS = {
-  frexp = { [2] = true }, modf = { [2] = true }, uaddCarry = { [3] = true }, usubBorrow = { [3] = true },
-  umulExtended = { [3] = true, [4] = true }, imulExtended = { [3] = true, [4] = true },
+  frexp = { [2] = true },
+  modf = { [2] = true },
+  uaddCarry = { [3] = true },
+  usubBorrow = { [3] = true },
+  umulExtended = { [3] = true, [4] = true },
+  imulExtended = { [3] = true, [4] = true },
 }
 local FOLDED = names.set_of("min max abs clamp") -- constant if their arguments are
 local WHOLE_GROUP = names.set_of("barrier controlBarrier")
@@ -24,14 +28,20 @@ function calls.provided.slice(context, arguments)
   end
   local T = whole.type --[[@as gpucompute.Type]]
   local struct, label = context.typeset:name(T), whole.label or "a buffer"
-  local rest = ("%s, %s, %du"):format(Value.text(context, arguments[2]), Value.text(context, arguments[3]), T.element.size)
+  local rest = ("%s, %s, %du"):format(
+    Value.text(context, arguments[2]),
+    Value.text(context, arguments[3]),
+    T.element.size
+  )
   local text = Value.text(context, whole)
   local part = { type = T, label = "a slice of " .. label, alignment = whole.alignment }
   if not context.checked then
     part.text = ("%s(gpc_unchecked_slice(%s.gpc_ref, %s))"):format(struct, text, rest)
     return part
   end
-  local site = context:site(("a slice of \2 elements from index \1 is out of range for %s, whose length is \3"):format(label))
+  local site = context:site(
+    ("a slice of \2 elements from index \1 is out of range for %s, whose length is \3"):format(label)
+  )
   part.text = ("%s(gpc_slice(%s.gpc_ref, %s, %s))"):format(struct, text, rest, site)
   part.quiet = ("%s(gpc_quiet_slice(%s.gpc_ref, %s))"):format(struct, whole.quiet or text, rest)
   return part
@@ -56,7 +66,10 @@ function calls.members(context, T, arguments)
   end
   local padding = T and fields and T.layout and #arguments == #fields and Typeset.padding(T)
   if padding then
-    texts[#texts + 1] = (" %s(%s)"):format(padding.name, (", %s(0)"):format(padding.element.name):rep(padding.count):sub(3))
+    texts[#texts + 1] = (" %s(%s)"):format(
+      padding.name,
+      (", %s(0)"):format(padding.element.name):rep(padding.count):sub(3)
+    )
   end
   return table.concat(texts, ","), is_constant
 end
@@ -89,17 +102,27 @@ function calls.call(context, name, arguments)
   if not overloads and calls.provided[name] then return calls.provided[name](context, arguments) end
   if not overloads and name:find("^encode_") then return encoders.call(context, name, arguments) end
   note_call(context, name)
-  local texts, is_constant = {}, FOLDED[name] and not overloads
+  local texts, is_constant, writes_memory = {}, FOLDED[name] and not overloads, false
   for i, argument in ipairs(arguments) do
-    texts[i] = Value.text(context, argument, use_of(context, name, i, #arguments))
+    local use = use_of(context, name, i, #arguments)
+    texts[i], writes_memory =
+      Value.text(context, argument, use), writes_memory or use == "update" and argument.address
     is_constant = is_constant and argument.is_constant
+  end
+  if writes_memory and not overloads then
+    context:support("outputs")
+    name = "gpc_" .. name
   end
   local result = overloads and overloads[1].result
   for _, overload in ipairs(overloads or {}) do
     if not rawequal(overload.result, result) then result = nil end
   end
-  return { text = ("%s(%s)"):format(name, table.concat(texts, ",")), type = result, label = name .. "()",
-    is_constant = is_constant }
+  return {
+    text = ("%s(%s)"):format(name, table.concat(texts, ",")),
+    type = result,
+    label = name .. "()",
+    is_constant = is_constant,
+  }
 end
 
 return calls

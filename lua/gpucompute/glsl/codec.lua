@@ -26,15 +26,27 @@ local function each_scalar(T, path, offset, fields, visit)
   if T.kind == "record" then
     for _, field in ipairs(T.fields) do
       if not fields or fields[field.name] then
-        each_scalar(field.type, path .. "." .. names.glsl_field(field.name), offset + field.offset, nil, visit)
+        each_scalar(
+          field.type,
+          path .. "." .. names.glsl_field(field.name),
+          offset + field.offset,
+          nil,
+          visit
+        )
       end
     end
     local padding = not fields and Typeset.padding(T)
-    if padding then each_scalar(padding, path .. ".gpc_padding", offset + T.size - padding.size, nil, visit) end
+    if padding then
+      each_scalar(padding, path .. ".gpc_padding", offset + T.size - padding.size, nil, visit)
+    end
   elseif T.stride then
-    for i = 0, T.count - 1 do each_scalar(T.element, ("%s[%d]"):format(path, i), offset + i * T.stride, nil, visit) end
+    for i = 0, T.count - 1 do
+      each_scalar(T.element, ("%s[%d]"):format(path, i), offset + i * T.stride, nil, visit)
+    end
   elseif T.references > 0 then
-    for i = 0, 3 do visit("uint", 4, ("%s.gpc_ref[%d]"):format(path, i), offset + 4 * i) end
+    for i = 0, 3 do
+      visit("uint", 4, ("%s.gpc_ref[%d]"):format(path, i), offset + 4 * i)
+    end
   else
     visit(T.kind == "enum" and "uint" or T.name, T.extent, path, offset)
   end
@@ -59,13 +71,20 @@ end
 function codec.pack(job, lines)
   each_scalar(job.type, job.variable, job.offset, job.fields, function(scalar, size, path, offset)
     local index = math.floor(offset / 4)
-    local word, bits = job.word(index), (CONVERSIONS[scalar] and CONVERSIONS[scalar][2] or "uint(V)"):gsub("V", path)
+    local word, bits =
+      job.word(index), (CONVERSIONS[scalar] and CONVERSIONS[scalar][2] or "uint(V)"):gsub("V", path)
     if size == 8 then
       lines[#lines + 1] = ("%s = %s.x; %s = %s.y;"):format(word, bits, job.word(index + 1), bits)
     elseif size == 4 then
       lines[#lines + 1] = ("%s = %s;"):format(word, bits)
     else
-      lines[#lines + 1] = ("%s = bitfieldInsert(%s, %s, %d, %d);"):format(word, word, bits, 8 * (offset % 4), 8 * size)
+      lines[#lines + 1] = ("%s = bitfieldInsert(%s, %s, %d, %d);"):format(
+        word,
+        word,
+        bits,
+        8 * (offset % 4),
+        8 * size
+      )
     end
   end)
 end

@@ -27,14 +27,18 @@ end
 -- Seventeen digits name one double. glslang folds the divisions.
 local function real_literal(value, suffix)
   if value ~= value then return ("(0.0%s / 0.0%s)"):format(suffix, suffix) end
-  if math.abs(value) == math.huge then return ("(%s1.0%s / 0.0%s)"):format(value < 0 and "-" or "", suffix, suffix) end
+  if math.abs(value) == math.huge then
+    return ("(%s1.0%s / 0.0%s)"):format(value < 0 and "-" or "", suffix, suffix)
+  end
   return (("%.17e"):format(value):gsub("[^%de+-]+", ".")) .. suffix -- the decimal point follows the locale
 end
 
 local function literal_of(T, value, what)
   if T.stride then
     local items = {}
-    for i, item in ipairs(value) do items[i] = literal_of(T.element, item, what) end
+    for i, item in ipairs(value) do
+      items[i] = literal_of(T.element, item, what)
+    end
     return ("%s(%s)"):format(T.name, table.concat(items, ", "))
   end
   if T.kind ~= "scalar" then errors.raise("%s cannot be a %s; pass it as an argument", what, T.name) end
@@ -58,7 +62,9 @@ return function(declared, kernel_name)
     errors.check_keys(typed, { true, true }, what)
     local T = types.resolve(typed[1], what)
     local value = core.normalize(T, typed[2], what)
-    local is_whole = T.kind == "scalar" and T.number ~= "real" and (T.number == "boolean" or math.abs(value) < 2 ^ 31)
+    local is_whole = T.kind == "scalar"
+      and T.number ~= "real"
+      and (T.number == "boolean" or math.abs(value) < 2 ^ 31)
     constants[#constants + 1] = {
       name = name,
       type = T,

@@ -71,7 +71,9 @@ function declarations.specifier(context)
     if qualifier == "layout" then text = text .. parse_layout(context) end
   end
   local lead, name, T = "", "", nil
-  if reader:peek() ~= "{" and reader:peek() ~= ";" then lead, name = take_name(reader) end
+  if reader:peek() ~= "{" and reader:peek() ~= ";" then
+    lead, name = take_name(reader)
+  end
   if reader:peek() == "{" then
     local members
     members, T = parse_members(context)
@@ -118,8 +120,13 @@ function declarations.declarator(context, specifier, place)
   elseif T and T.references > 0 and place ~= "parameter" and not qualifiers.shared then
     text = text .. " = {}" -- a buffer that was never set is the empty one, not a wild address
   end
-  context.scope[name] = { text = name, type = T, is_constant = is_constant, is_grouped = qualifiers.shared,
-    is_mutable_global = place == "global" and not qualifiers.const and not qualifiers.shared }
+  context.scope[name] = {
+    text = name,
+    type = T,
+    is_constant = is_constant,
+    is_grouped = qualifiers.shared,
+    is_mutable_global = place == "global" and not qualifiers.const and not qualifiers.shared,
+  }
   return text
 end
 

@@ -6,7 +6,10 @@ local REWORDINGS = {
   { "^'gpc_as_input' : no matching.*", "expected a buffer" },
   { "^'gpc_as_grid' : no matching.*", "a grid must be a uint, a uvec2 or a uvec3" },
   { "^'gpc_[%l_]*slice' : no matching.*", "a slice's first and count must be integers" },
-  { "^'gpc_%d+_(encode_[%w_]+)' : no matching.*", "the arguments of %1 do not have the types that its kernel takes" },
+  {
+    "^'gpc_%d+_(encode_[%w_]+)' : no matching.*",
+    "the arguments of %1 do not have the types that its kernel takes",
+  },
   { "^'#error' : ", "" },
   { "^'' :%s*", "" },
   { "layout%b() ?", "" },
@@ -27,7 +30,9 @@ function diagnostics.refuse(source, log)
   local string_number, line, message = log:match("ERROR: (%d+):(%d+): ([^\n]*)")
   message = message or log:match("ERROR: ([^\n]*)") or log:sub(1, 1000)
   message = message:gsub("gpc_text_(%d+)", function(number) return source.strings[tonumber(number)] end)
-  for _, rewording in ipairs(REWORDINGS) do message = message:gsub(rewording[1], rewording[2]) end
+  for _, rewording in ipairs(REWORDINGS) do
+    message = message:gsub(rewording[1], rewording[2])
+  end
   source:refuse(string_number == "1" and tonumber(line) --[[@as integer]] or nil, message)
 end
 

@@ -55,19 +55,28 @@ local function parse_constructor(context, name, symbol)
   local arguments = parse_arguments(context)
   context.line = line
   local members, is_constant = calls.members(context, T, arguments)
-  return { text = ("%s%s(%s)"):format(symbol and symbol.text or name, lengths, members), type = T, is_constant = is_constant }
+  return {
+    text = ("%s%s(%s)"):format(symbol and symbol.text or name, lengths, members),
+    type = T,
+    is_constant = is_constant,
+  }
 end
 
 local function parse_word(context, name)
   local symbol, line = context.scope[name], context.line
-  if symbol and symbol.is_type or names.is_basic_type(name) then return parse_constructor(context, name, symbol) end
+  if symbol and symbol.is_type or names.is_basic_type(name) then
+    return parse_constructor(context, name, symbol)
+  end
   if context.reader:peek() == "(" then
     local arguments = parse_arguments(context)
     context.line = line
     return calls.call(context, name, arguments)
   end
   local facts = context.facts
-  facts.is_grouped = facts.is_grouped or symbol and symbol.is_grouped or name:find("^gl_%a*Group") or name:find("^gl_Local")
+  facts.is_grouped = facts.is_grouped
+    or symbol and symbol.is_grouped
+    or name:find("^gl_%a*Group")
+    or name:find("^gl_Local")
   facts.uses_subgroups = facts.uses_subgroups or name:find("^gl_%a*Subgroup")
   facts.has_globals = facts.has_globals or symbol and symbol.is_mutable_global
   local is_constant = name == "true" or name == "false" or name == "gl_WorkGroupSize"
@@ -77,7 +86,9 @@ end
 local function parse_primary(context)
   local reader = context.reader
   context.line = reader:line()
-  if reader:peek():find("^gpc_end") or not reader:peek():find("^[%w_(]") and not reader:peek():find("^%.%d") then
+  if
+    reader:peek():find("^gpc_end") or not reader:peek():find("^[%w_(]") and not reader:peek():find("^%.%d")
+  then
     reader:refuse_token("an expression")
   end
   local lead, token = reader:pass()
@@ -86,7 +97,8 @@ local function parse_primary(context)
     local inner = expressions.parse(context, true)
     reader:drop(")")
     -- A variable or an element needs no parentheses, and must stay open to assignment.
-    value = inner.label and inner or Value.derive(inner, { text = ("(%s)"):format(Value.text(context, inner)), lead = "" })
+    value = inner.label and inner
+      or Value.derive(inner, { text = ("(%s)"):format(Value.text(context, inner)), lead = "" })
     lead = lead .. (value.lead or "")
   elseif token:find("^[%a_]") then
     value = parse_word(context, token)
@@ -137,16 +149,21 @@ local function parse_operand(context)
   reader:nest(1)
   local prefix, operand = reader:take(), parse_operand(context)
   reader:nest(-1)
-  return { text = prefix .. Value.text(context, operand, #operator == 2 and "update" or "read"),
-    is_constant = operand.is_constant }
+  return {
+    text = prefix .. Value.text(context, operand, #operator == 2 and "update" or "read"),
+    is_constant = operand.is_constant,
+  }
 end
 
 local function parse_assignment(context, target)
   local is_plain = context.reader:peek() == "="
   local text = Value.text(context, target, is_plain and "assign" or "update") .. context.reader:take()
   local source = expressions.parse(context)
-  return { text = text .. Value.text_as(context, source, target.type), type = target.type,
-    assigned = is_plain and target or nil }
+  return {
+    text = text .. Value.text_as(context, source, target.type),
+    type = target.type,
+    assigned = is_plain and target or nil,
+  }
 end
 
 ---@param context gpucompute.Context
@@ -160,12 +177,14 @@ function expressions.parse(context, allows_comma)
     value = parse_operand(context)
     if ASSIGNMENTS[reader:peek()] then value = parse_assignment(context, value) end
     local operator = reader:peek()
-    is_constant = is_constant and value.is_constant and operator ~= "," or is_constant and value.is_constant and not allows_comma
+    is_constant = is_constant and value.is_constant and operator ~= ","
+      or is_constant and value.is_constant and not allows_comma
     if not (INFIXES[operator] or operator == "?" or allows_comma and operator == ",") then break end
     parts[#parts + 1] = Value.text(context, value) .. reader:take()
     if operator == "?" then
       local chosen = expressions.parse(context, true)
-      parts[#parts + 1], is_constant = Value.text(context, chosen) .. reader:take(":"), is_constant and chosen.is_constant
+      parts[#parts + 1], is_constant =
+        Value.text(context, chosen) .. reader:take(":"), is_constant and chosen.is_constant
     end
     if #parts > MOST_OPERANDS then
       reader:refuse(context.line, "an expression is past the limit of %d operands", MOST_OPERANDS)
@@ -181,9 +200,7 @@ end
 ---The text of a whole expression whose value is only read.
 ---@param context gpucompute.Context
 ---@return string
-function expressions.text(context)
-  return Value.text(context, expressions.parse(context, true))
-end
+function expressions.text(context) return Value.text(context, expressions.parse(context, true)) end
 
 ---The same, where GLSL demands a constant, which a bounds check would spoil.
 ---@param context gpucompute.Context

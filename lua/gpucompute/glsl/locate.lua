@@ -17,7 +17,8 @@ local locate = {}
 function locate.caller()
   local name, line, source = core.caller()
   local path = source and source:match("^@(.*)")
-  local text = path and files.read_text(path, MOST_BYTES) or source and not source:find("^[@=]") and files.clean(source)
+  local text = path and files.read_text(path, MOST_BYTES)
+    or source and not source:find("^[@=]") and files.clean(source)
   return { name = path or name, line = line or 0, folder = files.folder_of(path or ""), text = text or nil }
 end
 
@@ -36,7 +37,9 @@ function locate.line_of(caller, text)
   local first, last = script:find(text, 1, true)
   while first and last do
     line, counted = line + select(2, script:sub(counted, first - 1):gsub("\n", "")), first
-    if is_literal(script, first, last) and (not best or line - caller.line < caller.line - best) then best = line end
+    if is_literal(script, first, last) and (not best or line - caller.line < caller.line - best) then
+      best = line
+    end
     if best and best >= caller.line then break end
     first, last = script:find(text, last + 1, true)
   end

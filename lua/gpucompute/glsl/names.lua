@@ -9,11 +9,14 @@ local names = {}
 ---@return table<string, true>
 function names.set_of(words)
   local set = {}
-  for word in words:gmatch("%S+") do set[word] = true end
+  for word in words:gmatch("%S+") do
+    set[word] = true
+  end
   return set
 end
 
-names.QUALIFIERS = names.set_of([[const in out inout uniform buffer shared layout precise invariant highp mediump
+names.QUALIFIERS =
+  names.set_of([[const in out inout uniform buffer shared layout precise invariant highp mediump
   lowp precision coherent volatile restrict readonly writeonly flat smooth noperspective centroid patch sample
   devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent nonprivate]])
 
@@ -21,7 +24,8 @@ local STATEMENT_WORDS = names.set_of([[if else for while do switch case default 
   struct true false]])
 
 -- GLSL keeps these without using them in compute shaders.
-local RESERVED = names.set_of([[attribute varying subroutine common partition active asm class union enum typedef
+local RESERVED =
+  names.set_of([[attribute varying subroutine common partition active asm class union enum typedef
   template this resource goto inline noinline public static extern external interface long short half fixed
   unsigned superp input output filter sizeof cast namespace using demote atomic_uint sampler samplerShadow hvec2
   hvec3 hvec4 fvec2 fvec3 fvec4]])
@@ -30,8 +34,15 @@ local SIMPLE_TYPES = names.set_of([[void bool int uint float double int8_t uint8
   uint32_t int64_t uint64_t float16_t float32_t float64_t]])
 
 local TYPE_PATTERNS = {
-  "^[bdiu]?vec[234]$", "^[fiu]%d%d?vec[234]$", "^d?mat[234]$", "^d?mat[234]x[234]$", "^f%d%dmat[234]$",
-  "^f%d%dmat[234]x[234]$", "^[iu]?image[123]D", "^[iu]?sampler[123]D", "^[iu]?texture[123]D",
+  "^[bdiu]?vec[234]$",
+  "^[fiu]%d%d?vec[234]$",
+  "^d?mat[234]$",
+  "^d?mat[234]x[234]$",
+  "^f%d%dmat[234]$",
+  "^f%d%dmat[234]x[234]$",
+  "^[iu]?image[123]D",
+  "^[iu]?sampler[123]D",
+  "^[iu]?texture[123]D",
 }
 
 ---@param name string
@@ -49,9 +60,7 @@ end
 
 ---@param name string
 ---@return boolean
-function names.is_identifier(name)
-  return name:find("^[A-Za-z_][A-Za-z0-9_]*$") ~= nil
-end
+function names.is_identifier(name) return name:find("^[A-Za-z_][A-Za-z0-9_]*$") ~= nil end
 
 ---@param name any
 ---@param what string
@@ -68,9 +77,7 @@ end
 ---Arguments and constants are renamed, so they may have names that GLSL merely reserves.
 ---@param name any
 ---@param what string
-function names.check_variable(name, what)
-  check(name, what, is_keyword)
-end
+function names.check_variable(name, what) check(name, what, is_keyword) end
 
 ---@param name any
 ---@param what string
@@ -80,9 +87,7 @@ end
 
 ---@param name any
 ---@param what string
-function names.check_field(name, what)
-  check(name, what, names.is_basic_type)
-end
+function names.check_field(name, what) check(name, what, names.is_basic_type) end
 
 ---@param name string
 ---@return string

@@ -2,7 +2,8 @@
 local core = require("gpucompute.core")
 local diagnostics = require("gpucompute.glsl.diagnostics")
 
-local OPERATORS = require("gpucompute.glsl.names").set_of("<<= >>= ++ -- << >> <= >= == != && || ^^ += -= *= /= %= &= |= ^=")
+local OPERATORS =
+  require("gpucompute.glsl.names").set_of("<<= >>= ++ -- << >> <= >= == != && || ^^ += -= *= /= %= &= |= ^=")
 
 ---@class gpucompute.Tokens
 ---@field texts string[]
@@ -14,19 +15,26 @@ local OPERATORS = require("gpucompute.glsl.names").set_of("<<= >>= ++ -- << >> <
 -- their values only where it could need them: in conditions, and in macros without parameters.
 local function with_constants(source, constants)
   local by_name, lines = {}, {}
-  for _, constant in ipairs(constants) do by_name[constant.name] = constant end
+  for _, constant in ipairs(constants) do
+    by_name[constant.name] = constant
+  end
   for i, line in ipairs(source.lines) do
     local head, rest = line:match("^(%s*#%s*e?l?if%f[^%w_])(.*)")
     local is_condition = head ~= nil
-    if not head then head, rest = line:match("^(%s*#%s*define%s+[%w_]+%s)(.*)") end
+    if not head then
+      head, rest = line:match("^(%s*#%s*define%s+[%w_]+%s)(.*)")
+    end
     if head and not source.origins[i].is_library then
-      line = head .. rest:gsub("()(%f[%w_][%a_][%w_]*)", function(at, name)
-        local constant, before = by_name[name], rest:sub(math.max(1, at - 16), at - 1)
-        if not constant or before:find("%.%s*$") or before:find("defined[%s(]*$") then return nil end
-        local suffix = constant.type.name == "uint" and "u" or ""
-        local applies = is_condition or constant.type.name == "int" or suffix ~= ""
-        return applies and constant.whole and ("(%s%s)"):format(constant.whole, is_condition and "" or suffix)
-      end)
+      line = head
+        .. rest:gsub("()(%f[%w_][%a_][%w_]*)", function(at, name)
+          local constant, before = by_name[name], rest:sub(math.max(1, at - 16), at - 1)
+          if not constant or before:find("%.%s*$") or before:find("defined[%s(]*$") then return nil end
+          local suffix = constant.type.name == "uint" and "u" or ""
+          local applies = is_condition or constant.type.name == "int" or suffix ~= ""
+          return applies
+            and constant.whole
+            and ("(%s%s)"):format(constant.whole, is_condition and "" or suffix)
+        end)
     end
     lines[i] = line
   end
@@ -36,7 +44,8 @@ end
 local function next_token(line, at)
   local text = line:match("^[%a_][%w_]*", at)
   if text then return text end
-  text = not line:find("^0[xX]", at) and line:match("^%.?%d[%d.]*[eE][+-]%w+", at) or line:match("^%.?%d[%w.]*", at)
+  text = not line:find("^0[xX]", at) and line:match("^%.?%d[%d.]*[eE][+-]%w+", at)
+    or line:match("^%.?%d[%w.]*", at)
   if text then return text end
   for last = at + 2, at + 1, -1 do
     if OPERATORS[line:sub(at, last)] then return line:sub(at, last) end

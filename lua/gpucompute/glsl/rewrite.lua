@@ -2,6 +2,7 @@
 -- what the code does.
 local Reader = require("gpucompute.glsl.reader")
 local statements = require("gpucompute.glsl.statements")
+local template = require("gpucompute.glsl.template")
 
 ---@class gpucompute.ArgumentUse
 ---@field touched table<string, true> the fields, or "*" for the whole
@@ -32,7 +33,7 @@ local statements = require("gpucompute.glsl.statements")
 ---@field scope table<string, gpucompute.Value>
 ---@field functions table<string, { outputs: boolean[], result?: gpucompute.Type }[]>
 ---@field unsized table<string, true> members of blocks that have no length
----@field encoders table<string|integer, string> their names by key, and a list of their definitions
+---@field supporting table<string|integer, string> a list of GLSL that the code needs, and its names by key
 ---@field facts gpucompute.Facts of the current function
 ---@field facts_by_function table<string, gpucompute.Facts>
 ---@field line integer of what is being rewritten
@@ -55,9 +56,20 @@ end
 ---@return string
 function Context:site(message)
   local origin = self.reader.source.origins[self.line]
-  self.sites[#self.sites + 1] = ("kernel %s, at %s:%d: %s"):format(self.kernel_name, (origin.name:gsub("%c", "?")),
-    origin.line, message)
+  self.sites[#self.sites + 1] = ("kernel %s, at %s:%d: %s"):format(
+    self.kernel_name,
+    (origin.name:gsub("%c", "?")),
+    origin.line,
+    message
+  )
   return #self.sites .. "u"
+end
+
+---Puts a file of shaders/kernel before the user's code, once.
+---@param name string
+function Context:support(name)
+  if not self.supporting[name] then table.insert(self.supporting, template(name)) end
+  self.supporting[name] = name
 end
 
 ---Overloads share their facts.
@@ -91,10 +103,14 @@ local function reachable_facts(by_function)
     merge(facts, by_function[name])
     local callees = {}
     for callee in pairs(by_function[name].calls) do
-      if by_function[callee] and not seen[callee] then seen[callee], callees[#callees + 1] = true, callee end
+      if by_function[callee] and not seen[callee] then
+        seen[callee], callees[#callees + 1] = true, callee
+      end
     end
     table.sort(callees)
-    for _, callee in ipairs(callees) do waiting[#waiting + 1] = callee end
+    for _, callee in ipairs(callees) do
+      waiting[#waiting + 1] = callee
+    end
   end
   return facts
 end
@@ -113,16 +129,27 @@ end
 ---@return gpucompute.Facts
 function rewrite.run(job)
   local context = setmetatable({
-    reader = Reader.new(job.source, job.tokens), typeset = job.typeset, checked = job.checked,
-    kernel_name = job.kernel_name, sites = job.sites, scope = job.symbols,
-    functions = {}, unsized = {}, encoders = {}, facts_by_function = {}, line = 1,
+    reader = Reader.new(job.source, job.tokens),
+    typeset = job.typeset,
+    checked = job.checked,
+    kernel_name = job.kernel_name,
+    sites = job.sites,
+    scope = job.symbols,
+    functions = {},
+    unsized = {},
+    supporting = {},
+    facts_by_function = {},
+    line = 1,
   }, Context)
   local text = context:in_function(GLOBALS, function()
-    return statements.header(context, rewrite.HEADER_END) .. context:in_function(BODY, function()
-      return " void gpc_body() {" .. statements.body(context, rewrite.BODY_END) .. "}"
-    end)
+    return statements.header(context, rewrite.HEADER_END)
+      .. context:in_function(
+        BODY,
+        function() return " void gpc_body() {" .. statements.body(context, rewrite.BODY_END) .. "}" end
+      )
   end)
-  return table.concat(context.encoders) .. Reader.finish(text) .. "\n#line 1 0\n", reachable_facts(context.facts_by_function)
+  return table.concat(context.supporting) .. Reader.finish(text) .. "\n#line 1 0\n",
+    reachable_facts(context.facts_by_function)
 end
 
 return rewrite

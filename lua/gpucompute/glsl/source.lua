@@ -70,10 +70,16 @@ end
 ---@param number? integer
 ---@param message string
 function Source:refuse(number, message)
-  local origin = self.origins[math.min(number or 0, #self.origins)]
+  local origin = self.origins[math.min(number or 0, #self.lines)]
   local place = origin and ("%s:%d: "):format(origin.name, origin.line) or ""
   local shown = origin and origin.text:match("%S.*")
-  errors.raise("cannot compile %s\n%s%s%s", self.what, place, message, shown and "\n    " .. shown:sub(1, 500) or "")
+  errors.raise(
+    "cannot compile %s\n%s%s%s",
+    self.what,
+    place,
+    message,
+    shown and "\n    " .. shown:sub(1, 500) or ""
+  )
 end
 
 ---A line of the library's own.
@@ -122,7 +128,9 @@ local function find_include(name, folder)
   local library_name = name:match("^gpucompute/(.*)")
   local text = library_name and core.shader("include/" .. library_name)
   if text then return { name = name, text = text, is_library = true } end
-  return registered[name] or not name:find("^/") and Source.file_piece((folder or "") .. name) or Source.file_piece(name)
+  return registered[name]
+    or not name:find("^/") and Source.file_piece((folder or "") .. name)
+    or Source.file_piece(name)
 end
 
 -- A failure becomes an #error, because the preprocessor may yet skip the line.
@@ -132,13 +140,16 @@ function Source:include(directive, piece, origin)
   local included = name and find_include(name, piece.folder)
   local problem = not name and "an include needs a name in quotes or angle brackets"
     or not included and "cannot find the include " .. name
-    or #self.open > MOST_INCLUDE_DEPTH and ("includes nest past the limit of %d, or form a cycle"):format(MOST_INCLUDE_DEPTH)
+    or #self.open > MOST_INCLUDE_DEPTH
+      and ("includes nest past the limit of %d, or form a cycle"):format(MOST_INCLUDE_DEPTH)
   for i, open in ipairs(self.open) do
     if included and open == included.text then
       problem = ("the include %s forms a cycle of length %d"):format(name, #self.open - i + 1)
     end
   end
-  if not problem then return self:add_piece(included --[[@as gpucompute.Piece]]) end
+  if not problem then
+    return self:add_piece(included --[[@as gpucompute.Piece]])
+  end
   self.strings[#self.strings + 1] = problem
   self:add_line(("#error gpc_text_%d"):format(#self.strings), origin)
 end
@@ -160,8 +171,9 @@ function Source:add_piece(piece)
     if directive == "include" then
       self:include(rest, piece, origin)
     elseif directive == "line" then
-      name, number = rest:match('"(.*)"') or name, tonumber(rest:match("^%s*(%d%d?%d?%d?%d?%d?%d?%d?)")) or number
-    elseif directive ~= "error" and code:find('[^\t\v\f -!#-~]') then
+      name, number =
+        rest:match('"(.*)"') or name, tonumber(rest:match("^%s*(%d%d?%d?%d?%d?%d?%d?%d?)")) or number
+    elseif directive ~= "error" and code:find("[^\t\v\f -!#-~]") then
       self:refuse(#self.lines, "a character that GLSL does not have, or a string that is not closed")
     end
   end

@@ -36,7 +36,11 @@ end
 -- `keyword (condition) statement`
 local function parse_guarded(context)
   local reader = context.reader
-  return reader:take() .. reader:take("(") .. parse_condition(context) .. reader:take(")") .. parse_statement(context)
+  return reader:take()
+    .. reader:take("(")
+    .. parse_condition(context)
+    .. reader:take(")")
+    .. parse_statement(context)
 end
 
 local function parse_for(context)
@@ -49,8 +53,13 @@ end
 
 local function parse_do(context)
   local reader = context.reader
-  return reader:take() .. in_scope(context, parse_statement) .. reader:take("while") .. reader:take("(")
-    .. expressions.text(context) .. reader:take(")") .. reader:take(";")
+  return reader:take()
+    .. in_scope(context, parse_statement)
+    .. reader:take("while")
+    .. reader:take("(")
+    .. expressions.text(context)
+    .. reader:take(")")
+    .. reader:take(";")
 end
 
 local function loop(parse)
@@ -76,7 +85,9 @@ local BY_FIRST_TOKEN = {
   ["{"] = function(context) return in_scope(context, parse_block) end,
   ["["] = function(context) -- an attribute, such as [[unroll]]
     local text = ""
-    for _ = 1, context.reader:past_brackets(0) do text = text .. context.reader:take() end
+    for _ = 1, context.reader:past_brackets(0) do
+      text = text .. context.reader:take()
+    end
     return text .. parse_statement(context)
   end,
   ["if"] = function(context)
@@ -127,7 +138,9 @@ local function parse_parameters(context, outputs)
     if #outputs > 0 then text = text .. reader:take(",") end
     local specifier = declarations.specifier(context)
     outputs[#outputs + 1] = specifier.qualifiers.out or specifier.qualifiers.inout or false
-    text = text .. specifier.text .. (reader:is_word() and declarations.declarator(context, specifier, "parameter") or "")
+    text = text
+      .. specifier.text
+      .. (reader:is_word() and declarations.declarator(context, specifier, "parameter") or "")
   end
   return text .. reader:take()
 end
@@ -136,12 +149,15 @@ local function parse_function(context, specifier)
   local reader = context.reader
   local lead, name = reader:pass()
   local overload = { outputs = {}, result = specifier.type }
-  return specifier.text .. lead .. name .. context:in_function(name, function()
-    local text = parse_parameters(context, overload.outputs)
-    context.functions[name] = context.functions[name] or {}
-    table.insert(context.functions[name], overload)
-    return text .. (reader:peek() == ";" and reader:take() or parse_block(context))
-  end)
+  return specifier.text
+    .. lead
+    .. name
+    .. context:in_function(name, function()
+      local text = parse_parameters(context, overload.outputs)
+      context.functions[name] = context.functions[name] or {}
+      table.insert(context.functions[name], overload)
+      return text .. (reader:peek() == ";" and reader:take() or parse_block(context))
+    end)
 end
 
 ---Declarations at file scope, up to the token `closer`.
@@ -164,8 +180,6 @@ end
 ---@param context gpucompute.Context
 ---@param closer string
 ---@return string
-function statements.body(context, closer)
-  return parse_until(context, closer, true)
-end
+function statements.body(context, closer) return parse_until(context, closer, true) end
 
 return statements

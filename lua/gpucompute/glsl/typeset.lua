@@ -15,9 +15,7 @@ local Typeset = {}
 Typeset.__index = Typeset
 
 ---@return gpucompute.Typeset
-function Typeset.new()
-  return setmetatable({ lines = {}, named = {}, known = {}, count = 0 }, Typeset)
-end
+function Typeset.new() return setmetatable({ lines = {}, named = {}, known = {}, count = 0 }, Typeset) end
 
 ---GLSL's scalar layout does not round a struct up to its alignment as C does, so a last member fills it.
 ---That has the type of the scalar before it, to need no further feature.
@@ -28,15 +26,15 @@ function Typeset.padding(T)
   local bytes = T.layout == "c" and T.size - last.offset - last.type.extent or 0
   if bytes == 0 then return nil end
   local leaf = last.type
-  while leaf.stride or leaf.kind == "record" do leaf = leaf.element or leaf.fields[#leaf.fields].type end
+  while leaf.stride or leaf.kind == "record" do
+    leaf = leaf.element or leaf.fields[#leaf.fields].type
+  end
   if leaf.extent >= 4 then leaf = types.type("uint") end
   return types.array(leaf, math.floor(bytes / leaf.extent))
 end
 
 ---@private
-function Typeset:add_line(format, ...)
-  self.lines[#self.lines + 1] = format:format(...)
-end
+function Typeset:add_line(format, ...) self.lines[#self.lines + 1] = format:format(...) end
 
 ---@private
 function Typeset:next_number()
@@ -57,7 +55,9 @@ end
 ---@private
 function Typeset:declare_record(T)
   local members, padding = {}, Typeset.padding(T)
-  for i, field in ipairs(T.fields) do members[i] = self:declaration(field.type, names.glsl_field(field.name)) end
+  for i, field in ipairs(T.fields) do
+    members[i] = self:declaration(field.type, names.glsl_field(field.name))
+  end
   if padding then members[#members + 1] = self:declaration(padding, "gpc_padding") end
   local text = table.concat(members, ";\n  ")
   local name, is_new = self:claim(T, text)
@@ -68,7 +68,9 @@ end
 ---@private
 function Typeset:declare_enum(T)
   local constants = {}
-  for i, field in ipairs(T.fields) do constants[i] = ("@_%s = %du"):format(field.name, i - 1) end
+  for i, field in ipairs(T.fields) do
+    constants[i] = ("@_%s = %du"):format(field.name, i - 1)
+  end
   local text = table.concat(constants, ", ")
   local name, is_new = self:claim(T, text)
   if is_new then self:add_line("const uint %s;", (text:gsub("@", name))) end
@@ -123,8 +125,12 @@ function Typeset:add(root)
     if not self.known[key] then
       self.known[key] = T.layout == "arguments" and "" or self:name(T)
       waiting[#waiting + 1] = T.element
-      for _, field in ipairs(T.fields or {}) do waiting[#waiting + 1] = field.type end
-      for _, signature in ipairs(T.kernels or {}) do waiting[#waiting + 1] = signature.arguments end
+      for _, field in ipairs(T.fields or {}) do
+        waiting[#waiting + 1] = field.type
+      end
+      for _, signature in ipairs(T.kernels or {}) do
+        waiting[#waiting + 1] = signature.arguments
+      end
     end
     next_one = next_one + 1
   end
@@ -136,8 +142,10 @@ end
 ---@param alignment? integer if more is known than the type's own
 ---@return string
 function Typeset:at(T, address, alignment)
-  local qualifiers = ("%s, buffer_reference_align = %d"):format(PACKINGS[T.layout],
-    math.min(alignment or T.align, MOST_ALIGNMENT))
+  local qualifiers = ("%s, buffer_reference_align = %d"):format(
+    PACKINGS[T.layout],
+    math.min(alignment or T.align, MOST_ALIGNMENT)
+  )
   local member = self:declaration(T, "gpc_value")
   local key = qualifiers .. member
   if not self.known[key] then
@@ -147,10 +155,39 @@ function Typeset:at(T, address, alignment)
   return ("%s(%s).gpc_value"):format(self.known[key], address)
 end
 
----@return string
-function Typeset:text()
-  return table.concat(self.lines, "\n") .. "\n"
+---glslang 12 makes invalid SPIR-V of loading an array of bools, unless that is inside a struct.
+---@param T gpucompute.Type
+---@return boolean
+function Typeset.is_bool_array(T)
+  local leaf = T
+  while leaf.stride do
+    leaf = leaf.element
+  end
+  return T.kind == "array" and leaf.number == "boolean"
 end
+
+---The T at an address, for reading.
+---@param T gpucompute.Type
+---@param address string
+---@return string
+function Typeset:load(T, address)
+  if not Typeset.is_bool_array(T) then return self:at(T, address) end
+  local wrapper = types.struct("Bools_" .. T.identity, { { "items", T } }, { layout = T.layout })
+  local key = "unwrap " .. self:name(wrapper)
+  if not self.known[key] then
+    self.known[key] = "gpc_unwrap_" .. self:next_number()
+    self:add_line(
+      "%s %s(%s wrapper) { return wrapper.items; }",
+      self:name(T),
+      self.known[key],
+      self:name(wrapper)
+    )
+  end
+  return ("%s(%s)"):format(self.known[key], self:at(wrapper, address))
+end
+
+---@return string
+function Typeset:text() return table.concat(self.lines, "\n") .. "\n" end
 
 ---What T:glsl() gives: the declarations that a type needs, or its name if it needs none.
 ---@param T gpucompute.Type

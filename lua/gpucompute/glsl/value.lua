@@ -1,6 +1,7 @@
 -- What an expression stands for. Its text is made only when its use is known, because a stray read and a
 -- stray write go to different sinks.
 local Reader = require("gpucompute.glsl.reader")
+local Typeset = require("gpucompute.glsl.typeset")
 local names = require("gpucompute.glsl.names")
 local types = require("gpucompute.types")
 
@@ -40,16 +41,18 @@ local COMPONENTS = { x = 0, y = 1, z = 2, w = 3, r = 0, g = 1, b = 2, a = 3, s =
 ---@return gpucompute.Value
 function Value.derive(value, changes)
   local derived = {}
-  for key, item in pairs(value) do derived[key] = item end
-  for key, item in pairs(changes) do derived[key] = item or nil end
+  for key, item in pairs(value) do
+    derived[key] = item
+  end
+  for key, item in pairs(changes) do
+    derived[key] = item or nil
+  end
   return derived
 end
 
 ---@param value gpucompute.Value
 ---@return boolean
-function Value.is_buffer(value)
-  return value.type ~= nil and value.type.kind == "buffer"
-end
+function Value.is_buffer(value) return value.type ~= nil and value.type.kind == "buffer" end
 
 local function note_use(context, value, use)
   local uses = context.facts.uses
@@ -58,7 +61,9 @@ local function note_use(context, value, use)
   local replaces_part = use == "assign" and (value.depth or 0) <= (value.field and 1 or 0)
   uses[value.argument], noted.touched[part] = noted, true
   noted.is_read, noted.is_atomic = noted.is_read or not replaces_part, noted.is_atomic or use == "atomic"
-  if use ~= "read" then noted.written[part], noted.may_stray = true, noted.may_stray or value.has_checked_index end
+  if use ~= "read" then
+    noted.written[part], noted.may_stray = true, noted.may_stray or value.has_checked_index
+  end
 end
 
 ---The text of a value, without its lead.
@@ -73,6 +78,9 @@ function Value.bare_text(context, value, use)
   if value.argument then note_use(context, value, use) end
   if not value.address then return value.text end
   local address = value.address:gsub(Value.SINK, use == "read" and "gpc_read_sink" or "gpc_write_sink")
+  if use == "read" and value.offset and value.type and Typeset.is_bool_array(value.type) then
+    return context.typeset:load(value.type, ("gpc_advance(%s, %du)"):format(address, value.offset))
+  end
   return context.typeset:at(value.base, address, value.text == "" and value.alignment or nil) .. value.text
 end
 
@@ -109,7 +117,12 @@ end
 function Value.member(context, value, name)
   local T, label = value.type, (value.label or "a value") .. "." .. name
   if T and (T.kind == "buffer" or T.kind == "commands") then
-    context.reader:refuse(context.line, "%s is a whole buffer, and has no member %s: index it first", value.label, name)
+    context.reader:refuse(
+      context.line,
+      "%s is a whole buffer, and has no member %s: index it first",
+      value.label,
+      name
+    )
   end
   local field = T and T.kind == "record" and types.find_field(T, name)
   local component = T and T.kind == "vector" and COMPONENTS[name]
@@ -124,18 +137,33 @@ function Value.member(context, value, name)
 end
 
 local function index_site(context, value)
-  return context:site(("index \1 is out of range for %s, whose length is \2"):format(value.label or "an array"))
+  return context:site(
+    ("index \1 is out of range for %s, whose length is \2"):format(value.label or "an array")
+  )
 end
 
 local function element_of(context, buffer, index)
   local T, reference = buffer.type, Value.bare_text(context, buffer, "read") .. ".gpc_ref"
   local address = context.checked
-      and ("gpc_element(%s, gpc_index(%s), %du, %s, %s)"):format(reference, index, T.element.size,
-        index_site(context, buffer), Value.SINK)
+      and ("gpc_element(%s, gpc_index(%s), %du, %s, %s)"):format(
+        reference,
+        index,
+        T.element.size,
+        index_site(context, buffer),
+        Value.SINK
+      )
     or ("gpc_offset(%s.xy, gpc_index(%s).x, %du)"):format(reference, index, T.element.size)
-  return { lead = buffer.lead, text = "", type = T.element, address = address, base = T.element, offset = 0,
-    label = (buffer.label or "a buffer") .. "[]", alignment = buffer.alignment,
-    readonly = not T.writable and "it is an input" or nil }
+  return {
+    lead = buffer.lead,
+    text = "",
+    type = T.element,
+    address = address,
+    base = T.element,
+    offset = 0,
+    label = (buffer.label or "a buffer") .. "[]",
+    alignment = buffer.alignment,
+    readonly = not T.writable and "it is an input" or nil,
+  }
 end
 
 -- An index into an array in memory becomes part of the address, so that a stray one can reach the sink.
@@ -145,9 +173,16 @@ local function item_in_memory(context, value, index)
   if literal and literal < T.count and not index:find("^%s*0%d") then
     changes.offset = value.offset + literal * T.stride
   else
-    local start = value.offset == 0 and value.address or ("gpc_advance(%s, %du)"):format(value.address, value.offset)
-    changes.address = ("gpc_item(%s, %du, gpc_index(%s), %du, %s, %s)"):format(start, T.count, index, T.stride,
-      index_site(context, value), Value.SINK)
+    local start = value.offset == 0 and value.address
+      or ("gpc_advance(%s, %du)"):format(value.address, value.offset)
+    changes.address = ("gpc_item(%s, %du, gpc_index(%s), %du, %s, %s)"):format(
+      start,
+      T.count,
+      index,
+      T.stride,
+      index_site(context, value),
+      Value.SINK
+    )
     changes.base, changes.offset, changes.text = T.element, 0, ""
   end
   return step(value, "[" .. index .. "]", changes)
@@ -167,10 +202,16 @@ function Value.item(context, value, index)
   local text, T = Value.text(context, index), value.type
   if Value.is_buffer(value) then return element_of(context, value, text) end
   if context.checked and value.offset and T and T.stride then return item_in_memory(context, value, text) end
-  local is_checked = context.checked and not index.is_constant and not value.is_unsized
+  local is_checked = context.checked
+    and not index.is_constant
+    and not value.is_unsized
     and not context.reader.source.origins[context.line].is_library
   if is_checked then
-    text = ("gpc_safe_index(gpc_index(%s), %s, %s)"):format(text, length_of(context, value), index_site(context, value))
+    text = ("gpc_safe_index(gpc_index(%s), %s, %s)"):format(
+      text,
+      length_of(context, value),
+      index_site(context, value)
+    )
   end
   return step(value, "[" .. text .. "]", {
     type = T and T.element or false,

@@ -6,8 +6,13 @@ local HEADER_SIZE = 48 -- of the push constants, before the arguments
 local MOST_COPIED = 256 -- a larger argument is used where it lies in memory
 
 local BUILT_INS = {
-  id = "gpc_id", id3 = "gpc_id3", grid = "gpc_grid", command_index = "gpc_command_index",
-  gl_GlobalInvocationID = "gpc_id3", gl_WorkGroupID = "gpc_group", gl_NumWorkGroups = "gpc_group_count",
+  id = "gpc_id",
+  id3 = "gpc_id3",
+  grid = "gpc_grid",
+  command_index = "gpc_command_index",
+  gl_GlobalInvocationID = "gpc_id3",
+  gl_WorkGroupID = "gpc_group",
+  gl_NumWorkGroups = "gpc_group_count",
 }
 
 local arguments = {}
@@ -31,9 +36,7 @@ function arguments.pushed_words(job)
   return is_pushed and math.floor(size / 4) or 0
 end
 
-local function address_of(field)
-  return ("gpc_advance(gpc_arguments, %du)"):format(field.offset)
-end
+local function address_of(field) return ("gpc_advance(gpc_arguments, %du)"):format(field.offset) end
 
 local function in_memory(symbol, address)
   return Value.derive(symbol, { text = "", address = address, base = symbol.type, offset = 0 })
@@ -42,14 +45,15 @@ end
 ---The uvec4 of the buffer behind a per-element argument.
 ---@param name string
 ---@return string
-function arguments.whole_buffer(name)
-  return ("gpc_b_%s.gpc_ref"):format(name)
-end
+function arguments.whole_buffer(name) return ("gpc_b_%s.gpc_ref"):format(name) end
 
 ---@param field gpucompute.Field
 ---@return string
 function arguments.element_address(field)
-  return ("gpc_offset(%s.xy, gpc_id, %du)"):format(arguments.whole_buffer(field.name), field.type.element.size)
+  return ("gpc_offset(%s.xy, gpc_id, %du)"):format(
+    arguments.whole_buffer(field.name),
+    field.type.element.size
+  )
 end
 
 local function argument_symbol(job, field, is_in_place)
@@ -59,10 +63,17 @@ local function argument_symbol(job, field, is_in_place)
     symbol.type, symbol.readonly = T.element, not T.writable and "it is an input" or nil
     if not is_in_place then return symbol end
     local address = arguments.element_address(field)
-    return in_memory(symbol, definition.whole_groups and ("(gpc_in_grid ? %s : gpc_sink(%s))"):format(address, Value.SINK) or address)
+    return in_memory(
+      symbol,
+      definition.whole_groups and ("(gpc_in_grid ? %s : gpc_sink(%s))"):format(address, Value.SINK) or address
+    )
   end
-  symbol.readonly = T.kind == "buffer" and "it is a whole buffer, so index it" or "an argument by value is read-only"
-  symbol.alignment = job.launch ~= "listed" and not job.cautious and arguments.usual_alignment(definition, field) or nil
+  symbol.readonly = T.kind == "buffer" and "it is a whole buffer, so index it"
+    or "an argument by value is read-only"
+  symbol.alignment = job.launch ~= "listed"
+      and not job.cautious
+      and arguments.usual_alignment(definition, field)
+    or nil
   return T.extent > MOST_COPIED and in_memory(symbol, address_of(field)) or symbol
 end
 
@@ -82,7 +93,8 @@ function arguments.symbols(job, in_place)
     end
   end
   for _, constant in ipairs(job.definition.constants) do
-    symbols[constant.name] = { text = "gpc_c_" .. constant.name, is_constant = true, readonly = "it is a constant" }
+    symbols[constant.name] =
+      { text = "gpc_c_" .. constant.name, is_constant = true, readonly = "it is a constant" }
   end
   for _, field in ipairs(job.definition.arguments.fields) do
     symbols[field.name] = argument_symbol(job, field, in_place[field.name])
@@ -90,9 +102,7 @@ function arguments.symbols(job, in_place)
   return symbols
 end
 
-local function pushed_word(index)
-  return ("gpc_push.words[%d]"):format(index)
-end
+local function pushed_word(index) return ("gpc_push.words[%d]"):format(index) end
 
 ---The constants, a variable for each argument that is used, and gpc_load_arguments.
 ---@param job gpucompute.BuildJob
@@ -101,7 +111,10 @@ end
 function arguments.glsl(job, facts)
   local definition, typeset, lines, loads = job.definition, job.typeset, {}, {}
   for i, constant in ipairs(definition.constants) do
-    lines[i] = ("const %s = %s;"):format(typeset:declaration(constant.type, "gpc_c_" .. constant.name), constant.literal)
+    lines[i] = ("const %s = %s;"):format(
+      typeset:declaration(constant.type, "gpc_c_" .. constant.name),
+      constant.literal
+    )
   end
   for _, field in ipairs(definition.arguments.fields) do
     local T, is_per_element = field.type, definition.per_element[field.name]
@@ -112,13 +125,19 @@ function arguments.glsl(job, facts)
       if arguments.pushed_words(job) > 0 then
         codec.unpack({ type = T, variable = variable, offset = field.offset, word = pushed_word }, loads)
       elseif T.kind == "buffer" or T.kind == "commands" then
-        loads[#loads + 1] = ("%s.gpc_ref = gpc_Chunks(gpc_arguments).at[%d];"):format(variable, field.offset / 16)
+        loads[#loads + 1] = ("%s.gpc_ref = gpc_Chunks(gpc_arguments).at[%d];"):format(
+          variable,
+          field.offset / 16
+        )
       else
-        loads[#loads + 1] = ("%s = %s;"):format(variable, typeset:at(T, address_of(field)))
+        loads[#loads + 1] = ("%s = %s;"):format(variable, typeset:load(T, address_of(field)))
       end
     end
   end
-  return ("%s\nvoid gpc_load_arguments() {\n  %s\n}\n"):format(table.concat(lines, "\n"), table.concat(loads, "\n  "))
+  return ("%s\nvoid gpc_load_arguments() {\n  %s\n}\n"):format(
+    table.concat(lines, "\n"),
+    table.concat(loads, "\n  ")
+  )
 end
 
 return arguments

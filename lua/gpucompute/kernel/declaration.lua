@@ -45,7 +45,8 @@ local types = require("gpucompute.types")
 ---@field checked boolean
 ---@field subgroup_size? integer
 
-local KEYS = names.set_of([[name args body file header constants over workgroup whole_groups checked subgroup_size types
+local KEYS =
+  names.set_of([[name args body file header constants over workgroup whole_groups checked subgroup_size types
   device]])
 local ARGUMENT_KEYS = { true, true, default = true, gather = true }
 local MOST_ARGUMENTS, MOST_NAME_LENGTH = 4096, 100
@@ -68,7 +69,9 @@ local function read_arguments(definition, declared, is_elementwise)
     if taken[argument[1]] then errors.raise("%s is declared twice", what) end
     local T = types.resolve_argument(argument[2], what)
     local is_gathered = optional(argument, "gather", "boolean", what)
-    if is_gathered and T.kind ~= "buffer" then errors.raise("%s is not a buffer, so it cannot be gathered", what) end
+    if is_gathered and T.kind ~= "buffer" then
+      errors.raise("%s is not a buffer, so it cannot be gathered", what)
+    end
     taken[argument[1]], fields[i] = true, { name = argument[1], type = T }
     defaults[i] = types.fix_default(T, argument.default, ("%s: the default of %s"):format(name, argument[1]))
     definition.per_element[argument[1]] = is_elementwise and T.kind == "buffer" and not is_gathered or nil
@@ -84,8 +87,12 @@ local function choose_over(definition, over)
     written = written or buffers[field.name] and field.type.writable and field.name
   end
   if over ~= nil and not buffers[over] then
-    errors.raise("%s: over is %s, which is not one of its buffers%s", definition.name, errors.show(over),
-      errors.suggest(over, buffers))
+    errors.raise(
+      "%s: over is %s, which is not one of its buffers%s",
+      definition.name,
+      errors.show(over),
+      errors.suggest(over, buffers)
+    )
   end
   return over or per_element or written or nil
 end
@@ -95,7 +102,8 @@ local function read_workgroup(given, what)
   local sizes, workgroup = type(given) == "table" and given or { given }, {}
   errors.check_keys(sizes, { true, true, true }, what)
   for axis = 1, 3 do
-    workgroup[axis] = errors.check_integer(axis > 1 and sizes[axis] == nil and 1 or sizes[axis], 1, 2 ^ 20, what)
+    workgroup[axis] =
+      errors.check_integer(axis > 1 and sizes[axis] == nil and 1 or sizes[axis], 1, 2 ^ 20, what)
   end
   return workgroup
 end
@@ -105,7 +113,9 @@ end
 ---@return gpucompute.Source
 function declaration.load_source(definition)
   local source, body, problem = Source.new(definition.name), definition.body, nil
-  if definition.file then body, problem = Source.file_piece(definition.file) end
+  if definition.file then
+    body, problem = Source.file_piece(definition.file)
+  end
   if not body then errors.raise("%s: cannot read %s", definition.name, problem) end
   if definition.header then source:add_piece(definition.header) end
   source:add_line(rewrite.HEADER_END)
@@ -118,7 +128,9 @@ local function read_code(definition, given)
   local name = definition.name
   local header, body = optional(given, "header", "string", name), optional(given, "body", "string", name)
   definition.file = optional(given, "file", "string", name)
-  if (body == nil) == (definition.file == nil) then errors.raise("%s needs a body or a file, and not both", name) end
+  if (body == nil) == (definition.file == nil) then
+    errors.raise("%s needs a body or a file, and not both", name)
+  end
   local caller = locate.caller()
   definition.header = header and Source.string_piece(caller, "header", header)
   definition.body = body and Source.string_piece(caller, "body", body)
@@ -132,7 +144,11 @@ function declaration.read(given, form)
   errors.check_keys(given, KEYS, "gpu." .. form)
   local name = optional(given, "name", "string", "gpu." .. form) or form
   if name == "" or #name > MOST_NAME_LENGTH or name:find("%c") then
-    errors.raise("a kernel's name is one line, within the limit of %d bytes, not %s", MOST_NAME_LENGTH, errors.show(name))
+    errors.raise(
+      "a kernel's name is one line, within the limit of %d bytes, not %s",
+      MOST_NAME_LENGTH,
+      errors.show(name)
+    )
   end
   local definition = {
     name = name,
@@ -143,7 +159,8 @@ function declaration.read(given, form)
     workgroup = read_workgroup(given.workgroup, name .. ": workgroup"),
     whole_groups = optional(given, "whole_groups", "boolean", name) == true,
     checked = optional(given, "checked", "boolean", name) ~= false,
-    subgroup_size = given.subgroup_size and errors.check_integer(given.subgroup_size, 1, 2 ^ 20, name .. ": subgroup_size"),
+    subgroup_size = given.subgroup_size
+      and errors.check_integer(given.subgroup_size, 1, 2 ^ 20, name .. ": subgroup_size"),
   }
   read_arguments(definition, optional(given, "args", "table", name) or {}, form == "elementwise")
   definition.over = choose_over(definition, given.over)

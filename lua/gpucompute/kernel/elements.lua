@@ -4,7 +4,6 @@ local arguments = require("gpucompute.kernel.arguments")
 local names = require("gpucompute.glsl.names")
 local types = require("gpucompute.types")
 
-local MOST_COPIED = 1024 -- bytes
 local LEAST_SPARSE, SPARSE_SHARE = 64, 1 / 4
 
 ---@class gpucompute.Element
@@ -19,10 +18,18 @@ local LEAST_SPARSE, SPARSE_SHARE = 64, 1 / 4
 
 local elements = {}
 
+---The most bytes of an argument that a thread holds in variables. A CPU gains nothing from it, and its
+---compiler takes seconds over long runs of loads.
+---@param device gpucompute.Device
+---@return integer
+function elements.most_copied(device) return device.kind == "cpu" and 64 or 1024 end
+
 local function is_sparse(T, use)
   if T.size < LEAST_SPARSE or use.touched["*"] then return false end
   local bytes = 0
-  for name in pairs(use.touched) do bytes = bytes + types.find_field(T, name).type.extent end
+  for name in pairs(use.touched) do
+    bytes = bytes + types.find_field(T, name).type.extent
+  end
   return bytes <= SPARSE_SHARE * T.size
 end
 
@@ -35,7 +42,9 @@ function elements.choose_in_place(job, facts)
   for _, field in ipairs(job.definition.arguments.fields) do
     local T, use = field.type.element, facts.uses[field.name]
     if job.definition.per_element[field.name] then
-      in_place[field.name] = T.size > MOST_COPIED or use and (job.cautious or use.is_atomic or is_sparse(T, use)) or nil
+      in_place[field.name] = T.size > elements.most_copied(job.device)
+        or use and (job.cautious or use.is_atomic or is_sparse(T, use))
+        or nil
     end
   end
   return in_place
@@ -60,29 +69,37 @@ function elements.list_copied(job, facts, in_place)
   for _, field in ipairs(definition.arguments.fields) do
     local T, use, variable = field.type.element, facts.uses[field.name], "gpc_a_" .. field.name
     if definition.per_element[field.name] and not in_place[field.name] then
-      lines[#lines + 1] = job.typeset:declaration(T, variable) .. (definition.whole_groups and " = {};\n" or ";\n")
-      copied[#copied + 1] = use and {
-        field = field,
-        type = T,
-        variable = variable,
-        touched = not use.touched["*"] and use.touched or nil,
-        written = not use.written["*"] and use.written or nil,
-        is_loaded = not is_replaced(facts, field.name, T),
-        is_stored = next(use.written) ~= nil,
-        may_stray = use.may_stray,
-      }
+      lines[#lines + 1] = job.typeset:declaration(T, variable)
+        .. (definition.whole_groups and " = {};\n" or ";\n")
+      copied[#copied + 1] = use
+        and {
+          field = field,
+          type = T,
+          variable = variable,
+          touched = not use.touched["*"] and use.touched or nil,
+          written = not use.written["*"] and use.written or nil,
+          is_loaded = not is_replaced(facts, field.name, T),
+          is_stored = next(use.written) ~= nil,
+          may_stray = use.may_stray,
+        }
     end
   end
   return copied, table.concat(lines)
 end
 
-local function add_moves(lines, format, element, in_memory, fields)
-  for _, field in ipairs(fields and element.type.fields or { false }) do
-    if not field or fields[field.name] then
-      local member = field and "." .. names.glsl_field(field.name) or ""
-      lines[#lines + 1] = format:gsub("@(%l+)", { variable = element.variable .. member, memory = in_memory .. member })
-    end
+-- The type, address and variable of the element, or of each of the chosen fields.
+local function list_parts(element, chosen)
+  local address, parts = arguments.element_address(element.field), {}
+  if not chosen then return { { element.type, address, element.variable } } end
+  for _, field in ipairs(element.type.fields) do
+    parts[#parts + 1] = chosen[field.name]
+      and {
+        field.type,
+        ("gpc_advance(%s, %du)"):format(address, field.offset),
+        element.variable .. "." .. names.glsl_field(field.name),
+      }
   end
+  return parts
 end
 
 ---The function gpc_run_element.
@@ -90,13 +107,14 @@ end
 ---@param copied gpucompute.Element[]
 ---@return string
 function elements.glsl(job, copied)
-  local loads, stores = {}, {}
+  local typeset, loads, stores = job.typeset, {}, {}
   for _, element in ipairs(copied) do
-    local in_memory = job.typeset:at(element.type, arguments.element_address(element.field))
-    if element.is_loaded then add_moves(loads, "@variable = @memory;", element, in_memory, element.touched) end
-    if element.is_stored then
-      local format = (element.may_stray and "if (!gpc_strayed) " or "") .. "@memory = @variable;"
-      add_moves(stores, format, element, in_memory, element.written)
+    for _, part in ipairs(element.is_loaded and list_parts(element, element.touched) or {}) do
+      loads[#loads + 1] = ("%s = %s;"):format(part[3], typeset:load(part[1], part[2]))
+    end
+    for _, part in ipairs(element.is_stored and list_parts(element, element.written) or {}) do
+      local guard = element.may_stray and "if (!gpc_strayed) " or ""
+      stores[#stores + 1] = ("%s%s = %s;"):format(guard, typeset:at(part[1], part[2]), part[3])
     end
   end
   return ([[

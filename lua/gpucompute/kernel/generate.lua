@@ -41,19 +41,36 @@ local USUAL_THREADS = 256
 local function choose_workgroup(definition, limits)
   local workgroup = definition.workgroup or { math.min(USUAL_THREADS, limits.workgroup_threads), 1, 1 }
   local threads, most = workgroup[1] * workgroup[2] * workgroup[3], limits.workgroup_size
-  if threads > limits.workgroup_threads or workgroup[1] > most[1] or workgroup[2] > most[2] or workgroup[3] > most[3] then
-    errors.raise("%s: a workgroup of {%s} is past the device's limit of %d threads, within {%s}", definition.name,
-      table.concat(workgroup, ", "), limits.workgroup_threads, table.concat(most, ", "))
+  if
+    threads > limits.workgroup_threads
+    or workgroup[1] > most[1]
+    or workgroup[2] > most[2]
+    or workgroup[3] > most[3]
+  then
+    errors.raise(
+      "%s: a workgroup of {%s} is past the device's limit of %d threads, within {%s}",
+      definition.name,
+      table.concat(workgroup, ", "),
+      limits.workgroup_threads,
+      table.concat(most, ", ")
+    )
   end
   return workgroup, threads
 end
 
 local function choose_subgroup_size(definition, limits)
   local wanted, size = definition.subgroup_size or limits.subgroup_size, limits.min_subgroup_size
-  while size < wanted and size < limits.max_subgroup_size do size = size * 2 end
+  while size < wanted and size < limits.max_subgroup_size do
+    size = size * 2
+  end
   if size ~= wanted then
-    errors.raise("%s: subgroup_size is %d, but the device has powers of two from %d to %d", definition.name, wanted,
-      limits.min_subgroup_size, limits.max_subgroup_size)
+    errors.raise(
+      "%s: subgroup_size is %d, but the device has powers of two from %d to %d",
+      definition.name,
+      wanted,
+      limits.min_subgroup_size,
+      limits.max_subgroup_size
+    )
   end
   return size
 end
@@ -67,10 +84,19 @@ local function rewrite_with(job, tokens, in_place)
   local definition = job.definition
   job.typeset, job.sites = Typeset.new(), {}
   add_site(job, "the indirect grid {\1, \2, \3} is past the limit of 4294901760 threads") -- for count.glsl
-  for _, T in ipairs(definition.types) do job.typeset:add(T) end
+  for _, T in ipairs(definition.types) do
+    job.typeset:add(T)
+  end
   job.typeset:add(definition.arguments)
-  return rewrite.run({ source = definition.source, tokens = tokens, symbols = arguments.symbols(job, in_place),
-    typeset = job.typeset, checked = definition.checked, kernel_name = definition.name, sites = job.sites })
+  return rewrite.run({
+    source = definition.source,
+    tokens = tokens,
+    symbols = arguments.symbols(job, in_place),
+    typeset = job.typeset,
+    checked = definition.checked,
+    kernel_name = definition.name,
+    sites = job.sites,
+  })
 end
 
 -- The host checks the grids that it knows, and an encoder those of its commands.
@@ -78,7 +104,8 @@ local function admission(job)
   local name = job.launch == "counted" and job.definition.over
   for _, field in ipairs(name and job.definition.arguments.fields or {}) do
     if job.definition.per_element[field.name] then
-      local site = add_site(job, ("the indirect grid has \1 threads, but %s has only \2 elements"):format(field.name))
+      local site =
+        add_site(job, ("the indirect grid has \1 threads, but %s has only \2 elements"):format(field.name))
       return ("gpc_fits(gpc_volume(gpc_grid), %s.z, %s)"):format(arguments.whole_buffer(field.name), site)
     end
   end
@@ -90,9 +117,13 @@ local function note_references(product, T, seen)
   seen[T.identity] = true
   local holds_references = T.kind == "buffer" and T.element.references > 0
   product.follows_references = product.follows_references or holds_references
-  product.stores_references = product.stores_references or T.kind == "commands" or holds_references and T.writable
+  product.stores_references = product.stores_references
+    or T.kind == "commands"
+    or holds_references and T.writable
   if T.element then note_references(product, T.element, seen) end
-  for _, field in ipairs(T.fields or {}) do note_references(product, field.type, seen) end
+  for _, field in ipairs(T.fields or {}) do
+    note_references(product, field.type, seen)
+  end
 end
 
 local function describe(job, facts, tiling)
@@ -101,18 +132,22 @@ local function describe(job, facts, tiling)
   local is_pinned = definition.subgroup_size or facts.uses_subgroups
   if tiling then job.workgroup = { tiling.threads, 1, 1 } end
   local product = {
-    tile_x = job.workgroup[1] * (tiling and tiling.pack or 1), tile_y = job.workgroup[2], tile_z = job.workgroup[3],
+    tile_x = job.workgroup[1] * (tiling and tiling.pack or 1),
+    tile_y = job.workgroup[2],
+    tile_z = job.workgroup[3],
     flat = tiling and tiling.period or is_flat and 1 or 0,
     subgroup_size = is_pinned and job.subgroup_size or 0,
     full_subgroups = is_pinned and job.workgroup[1] % job.subgroup_size == 0 or false,
-    follows_references = false, stores_references = false,
+    follows_references = false,
+    stores_references = false,
   }
   note_references(product, definition.arguments, {})
   return product
 end
 
 local function launch_macros(job, facts, product)
-  local loop_site = job.device.cuts_loops and facts.has_loops
+  local loop_site = job.device.cuts_loops
+    and facts.has_loops
     and add_site(job, "a thread ran more than the 65,535 loop iterations that this device allows")
   return ([[
 #define GPC_PLANNED %d
@@ -120,10 +155,16 @@ local function launch_macros(job, facts, product)
 #define GPC_PUSH_WORDS %d
 #define GPC_FLAT %s
 %slayout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;
-]]):format(job.launch == "direct" and 0 or 1, job.launch == "listed" and 1 or 0,
-    job.launch == "listed" and 1 or arguments.pushed_words(job), tostring(product.flat > 0),
+]]):format(
+    job.launch == "direct" and 0 or 1,
+    job.launch == "listed" and 1 or 0,
+    job.launch == "listed" and 1 or arguments.pushed_words(job),
+    tostring(product.flat > 0),
     loop_site and ("#define GPC_LOOP_SITE %s\n"):format(loop_site) or "",
-    job.workgroup[1], job.workgroup[2], job.workgroup[3])
+    job.workgroup[1],
+    job.workgroup[2],
+    job.workgroup[3]
+  )
 end
 
 ---@param definition gpucompute.Definition
@@ -132,14 +173,21 @@ end
 ---@param cautious boolean
 ---@return gpucompute.Product
 return function(definition, device, launch, cautious)
-  local job = { definition = definition, device = device, launch = launch, cautious = cautious,
-    subgroup_size = choose_subgroup_size(definition, device.limits) }
+  local job = {
+    definition = definition,
+    device = device,
+    launch = launch,
+    cautious = cautious,
+    subgroup_size = choose_subgroup_size(definition, device.limits),
+  }
   job.workgroup, job.threads = choose_workgroup(definition, device.limits)
   local tokens = preprocess(definition.source, preamble(job), definition.constants)
   local code, facts = rewrite_with(job, tokens, {})
   if facts.barrier_line and not definition.whole_groups then
-    definition.source:refuse(facts.barrier_line,
-      "barrier() needs whole_groups = true, or threads past the grid would never reach it")
+    definition.source:refuse(
+      facts.barrier_line,
+      "barrier() needs whole_groups = true, or threads past the grid would never reach it"
+    )
   end
   local in_place = elements.choose_in_place(job, facts)
   if next(in_place) then code = rewrite_with(job, tokens, in_place) end
@@ -148,12 +196,28 @@ return function(definition, device, launch, cautious)
   local tiling = tiles.plan(job, facts, copied)
   local product = describe(job, facts, tiling)
   local loading = arguments.glsl(job, facts)
-  local running = elements.glsl(job, copied) .. (tiling and tiles.glsl(tiling, admission(job))
-    or template("threads", { admitted = admission(job), whole_groups = tostring(definition.whole_groups) }))
+  local running = elements.glsl(job, copied)
+    .. (
+      tiling and tiles.glsl(tiling, admission(job))
+      or template("threads", { admitted = admission(job), whole_groups = tostring(definition.whole_groups) })
+    )
   product.glsl = table.concat({
-    preamble(job), table.concat(tokens.extensions), "#line 1 0\n", launch_macros(job, facts, product),
-    template("address"), template("push"), template("fault"), template("bounds"), template("grid"), template("launch"),
-    job.typeset:text(), loading, variables, code, running, template("main"),
+    preamble(job),
+    table.concat(tokens.extensions),
+    "#line 1 0\n",
+    launch_macros(job, facts, product),
+    template("address"),
+    template("push"),
+    template("fault"),
+    template("bounds"),
+    template("grid"),
+    template("launch"),
+    job.typeset:text(),
+    loading,
+    variables,
+    code,
+    running,
+    template("main"),
   })
   product.fault_texts = table.concat(job.sites, "\0") .. "\0"
   return product

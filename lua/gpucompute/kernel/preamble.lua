@@ -1,5 +1,6 @@
 -- The version, extensions and macros that every kernel starts with.
-local ALWAYS = [[EXT_buffer_reference EXT_buffer_reference_uvec2 EXT_scalar_block_layout EXT_control_flow_attributes
+local ALWAYS =
+  [[EXT_buffer_reference EXT_buffer_reference_uvec2 EXT_scalar_block_layout EXT_control_flow_attributes
   EXT_null_initializer EXT_shader_explicit_arithmetic_types EXT_shader_atomic_float EXT_shader_atomic_int64
   KHR_memory_scope_semantics KHR_shader_subgroup_basic KHR_shader_subgroup_vote KHR_shader_subgroup_arithmetic
   KHR_shader_subgroup_ballot KHR_shader_subgroup_shuffle KHR_shader_subgroup_shuffle_relative
@@ -16,7 +17,9 @@ return function(job)
     if is_present then macros[#macros + 1] = ("#define GPUCOMPUTE_%s 1\n"):format(feature:upper()) end
   end
   table.sort(macros)
-  return "#version 460\n" .. ALWAYS:gsub("%s*(%S+)", "#extension GL_%1 : enable\n") .. table.concat(macros)
+  return "#version 460\n"
+    .. ALWAYS:gsub("%s*(%S+)", "#extension GL_%1 : enable\n")
+    .. table.concat(macros)
     .. (job.device.cuts_loops and "#define GPUCOMPUTE_CUTS_LOOPS 1\n" or "")
     .. ("#define GPUCOMPUTE_WORKGROUP_THREADS %d\n"):format(job.threads)
     .. ("#define GPUCOMPUTE_SUBGROUP_SIZE %d\n"):format(job.subgroup_size)

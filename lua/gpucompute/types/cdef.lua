@@ -2,13 +2,12 @@
 local names = require("gpucompute.glsl.names")
 local parse = require("gpucompute.types.parse")
 
-local C_WORDS = names.set_of([[auto break case char const continue default do else enum extern for goto if inline
+local C_WORDS =
+  names.set_of([[auto break case char const continue default do else enum extern for goto if inline
   long register restrict return short signed sizeof static struct switch typedef union unsigned volatile while true
   false]])
 
-local function c_name(name)
-  return C_WORDS[name] and name .. "_" or name
-end
+local function c_name(name) return C_WORDS[name] and name .. "_" or name end
 
 local declare_record
 
@@ -17,9 +16,13 @@ local function declare(T, declarator, found)
   if T.kind == "scalar" then return parse.SCALARS[T.name].c .. " " .. declarator end
   if T.kind == "enum" then
     local constants = {}
-    for i, field in ipairs(T.fields) do constants[i] = T.name .. "_" .. field.name end
+    for i, field in ipairs(T.fields) do
+      constants[i] = T.name .. "_" .. field.name
+    end
     local text = ("enum { %s };\n"):format(table.concat(constants, ", "))
-    if not found[text] then found[text], found[#found + 1] = true, text end
+    if not found[text] then
+      found[text], found[#found + 1] = true, text
+    end
     return "uint32_t " .. declarator
   end
   if T.kind == "record" then return declare_record(T, found) .. " " .. declarator end
@@ -29,8 +32,11 @@ local function declare(T, declarator, found)
   if element.kind == "vector" then
     return declare(element.element, ("%s[%d]"):format(counted, T.stride / element.stride), found)
   end
-  return ("struct { %s; uint8_t gpc_padding[%d]; } %s"):format(declare(element, "value", found),
-    T.stride - element.extent, counted)
+  return ("struct { %s; uint8_t gpc_padding[%d]; } %s"):format(
+    declare(element, "value", found),
+    T.stride - element.extent,
+    counted
+  )
 end
 
 function declare_record(T, found)
@@ -49,7 +55,9 @@ function declare_record(T, found)
   end
   pad_to(T.size)
   name = c_name(T.name)
-  while found["struct " .. name] do name = name .. "_" end
+  while found["struct " .. name] do
+    name = name .. "_"
+  end
   found[T.identity], found["struct " .. name] = name, true
   found[#found + 1] = ("typedef struct %s {\n%s} %s;\n"):format(name, table.concat(lines), name)
   return name
@@ -63,9 +71,12 @@ return function(T)
   if T.kind == "record" then
     declare_record(T, found)
   else
-    local name = T.kind == "enum" and c_name(T.name) or "gpucompute_" .. T.name:gsub("[%]%)]", ""):gsub("%W", "_")
+    local name = T.kind == "enum" and c_name(T.name)
+      or "gpucompute_" .. T.name:gsub("[%]%)]", ""):gsub("%W", "_")
     local text = declare(T, T.size == T.extent and name or "value", found)
-    if T.size > T.extent then text = ("struct { %s; uint8_t gpc_padding[%d]; } %s"):format(text, T.size - T.extent, name) end
+    if T.size > T.extent then
+      text = ("struct { %s; uint8_t gpc_padding[%d]; } %s"):format(text, T.size - T.extent, name)
+    end
     found[#found + 1] = ("typedef %s;\n"):format(text)
   end
   return table.concat(found)
