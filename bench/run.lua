@@ -69,7 +69,8 @@ local function run_row(row)
   return value, note
 end
 
-local rows = select_rows(load_rows(), parse_arguments())
+local filters = parse_arguments() -- before any suite picks its sizes
+local rows = select_rows(load_rows(), filters)
 if settings.list then
   for _, row in ipairs(rows) do print(row.suite .. ": " .. row.name) end
   return

@@ -9,21 +9,19 @@ for _, form in ipairs({ "kernel", "elementwise" }) do
   describe("a call of gpu." .. form, function()
     local scale, source, target
 
-    lazy_setup(
-      function()
-        scale = gpu[form]({
-          name = "scale",
-          args = {
-            { "source", gpu.input("float") },
-            { "target", gpu.output("float") },
-            { "factor", "float" },
-            { "unused", "int", default = 0 },
-            { "shift", "vec2", default = { 100, 0 } },
-          },
-          body = (("target@ = source@ * factor + shift.x;"):gsub("@", form == "kernel" and "[id]" or "")),
-        })
-      end
-    )
+    lazy_setup(function()
+      scale = gpu[form]({
+        name = "scale",
+        args = {
+          { "source", gpu.input("float") },
+          { "target", gpu.output("float") },
+          { "factor", "float" },
+          { "unused", "int", default = 0 },
+          { "shift", "vec2", default = { 100, 0 } },
+        },
+        body = (("target@ = source@ * factor + shift.x;"):gsub("@", form == "kernel" and "[id]" or "")),
+      })
+    end)
 
     before_each(function()
       source, target = gpu.buffer("float", { 1, 2 }), gpu.buffer("float", 2)
@@ -34,7 +32,9 @@ for _, form in ipairs({ "kernel", "elementwise" }) do
       assert.equal(
         0,
         device.measure(function()
-          check.raises(function() scale(table.unpack(arguments)) end, table.unpack(words))
+          check.raises(function()
+            scale(table.unpack(arguments))
+          end, table.unpack(words))
         end).dispatches
       )
       assert.same({ 0, 0 }, target:read())
@@ -57,10 +57,9 @@ for _, form in ipairs({ "kernel", "elementwise" }) do
       end
     end)
 
-    it(
-      "names the argument and both types of a wrong buffer",
-      function() refuses({ gpu.buffer("double", 2), target, 1 }, "source", "double", "float") end
-    )
+    it("names the argument and both types of a wrong buffer", function()
+      refuses({ gpu.buffer("double", 2), target, 1 }, "source", "double", "float")
+    end)
 
     it("suggests the right name for a misspelt one", function()
       refuses({ { source = source, target = target, factro = 1 } }, "factro", "factor")
@@ -86,7 +85,9 @@ for _, form in ipairs({ "kernel", "elementwise" }) do
 
     it("points at the caller's line", function()
       local line = debug.getinfo(1, "l").currentline
-      check.raises(function() scale(source, target) end, ("arguments_spec.lua:%d:"):format(line + 2))
+      check.raises(function()
+        scale(source, target)
+      end, ("arguments_spec.lua:%d:"):format(line + 2))
     end)
   end)
 end
@@ -101,7 +102,9 @@ describe("arguments", function()
       gpu.struct("Item", { { "v", "ivec3" } }),
       gpu.struct("Item", fields, { layout = "std430" }),
     }) do
-      check.raises(function() kernel(gpu.buffer(Namesake, 1)) end, "items", "Item")
+      check.raises(function()
+        kernel(gpu.buffer(Namesake, 1))
+      end, "items", "Item")
     end
   end)
 

@@ -39,14 +39,17 @@ describe("bench/run.lua", function()
   it("judges targets, and fails only for a row that raises", function()
     local folder = files.temp_folder()
     process.succeed("cp -r bench/run.lua bench/harness " .. folder)
-    files.write(folder .. "/made_up.lua", [[
+    files.write(
+      folder .. "/made_up.lua",
+      [[
       local function takes(seconds) return function() return seconds end end
       local rival = { "rival", lua = takes(1), rate_at_least = 1 }
       return {
         { name = "fast", run = takes(2e-6), at_most = 3e-6 },
         { name = "slow", run = takes(2), bytes = 8e9, peers = { rival } },
         { name = "wrong", run = function() error("bad sum") end },
-      }]])
+      }]]
+    )
     local output, status = bench("fast slow", folder)
     output = output:gsub(" +", " ")
     check.contains(output, "fast 2 us <= 3 us met")

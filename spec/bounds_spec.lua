@@ -51,10 +51,9 @@ describe("an index out of range", function()
     faults("int", "slice(items, 9, i)[4] = 7;", 5, "items")
   end)
 
-  it(
-    "that only 64 bits can hold does not wrap into range",
-    function() faults("int", "items[int64_t(i) << 32] = 7;", 1, "items") end
-  )
+  it("that only 64 bits can hold does not wrap into range", function()
+    faults("int", "items[int64_t(i) << 32] = 7;", 1, "items")
+  end)
 
   it("reads nothing of the neighbouring memory", function()
     local secret, seen = gpu.buffer("int", { 1, 777 }), gpu.buffer("int", 1)
@@ -93,16 +92,26 @@ describe("an index out of range", function()
   end)
 
   for how, observe in pairs({
-    ["buf:read"] = function(buffer) buffer:read() end,
-    ["buf:bytes"] = function(buffer) buffer:bytes() end,
-    ["buf[i]"] = function(buffer) return buffer[1] end,
-    ["future:wait"] = function(buffer) buffer:read_async():wait() end,
+    ["buf:read"] = function(buffer)
+      buffer:read()
+    end,
+    ["buf:bytes"] = function(buffer)
+      buffer:bytes()
+    end,
+    ["buf[i]"] = function(buffer)
+      return buffer[1]
+    end,
+    ["future:wait"] = function(buffer)
+      buffer:read_async():wait()
+    end,
   }) do
     it("raises once at " .. how .. ", and the other threads' work stands", function()
       local buffer = gpu.buffer("int", 300)
       kernels.indexed("output int shifted", "shifted[id + 100] = 1;")(buffer)
       collectgarbage()
-      check.raises(function() observe(buffer) end, "shifted", "300")
+      check.raises(function()
+        observe(buffer)
+      end, "shifted", "300")
       check.same(lists.repeated(200, 1), buffer:read(101))
       check.same(lists.repeated(100, 0), buffer:read(1, 100))
     end)

@@ -10,12 +10,16 @@ local Point = gpu.struct("Point", { { "pos", "vec3" }, { "tag", "uint8_t" } })
 -- Fails unless the method raises an error with the words, and leaves the buffer as it was.
 local function refuses(buffer, method, arguments, ...)
   local before = buffer:bytes()
-  check.raises(function() buffer[method](buffer, table.unpack(arguments)) end, ...)
+  check.raises(function()
+    buffer[method](buffer, table.unpack(arguments))
+  end, ...)
   assert.is_true(before == buffer:bytes())
 end
 
 for _, memory in ipairs({ "device", "shared" }) do
-  local function make(element_type, contents) return gpu.buffer(element_type, contents, { memory = memory }) end
+  local function make(element_type, contents)
+    return gpu.buffer(element_type, contents, { memory = memory })
+  end
 
   describe("a buffer in " .. memory .. " memory", function()
     it("is made from a count, a list or bytes", function()
@@ -73,10 +77,14 @@ for _, memory in ipairs({ "device", "shared" }) do
 
     it("round-trips a long list of records whose size divides no transfer", function()
       local Odd = gpu.struct("Odd", { { "n", "int" }, { "rest", "int[250]", default = 0 } })
-      local records = lists.generate(5000, function(i) return { n = i } end)
+      local records = lists.generate(5000, function(i)
+        return { n = i }
+      end)
       check.same(
         lists.sequence(5000),
-        lists.map(make(Odd, records):read(), function(record) return record.n end)
+        lists.map(make(Odd, records):read(), function(record)
+          return record.n
+        end)
       )
     end)
 
@@ -145,7 +153,8 @@ for _, memory in ipairs({ "device", "shared" }) do
     end)
 
     it("may be empty", function()
-      for _, empty in ipairs({ make("int", 0), make("int", {}), make("int", ""), make("int", 3):slice(4, 0) }) do
+      local past_the_end = make("int", 3):slice(4, 0)
+      for _, empty in ipairs({ make("int", 0), make("int", {}), make("int", ""), past_the_end }) do
         empty:fill(1)
         empty:copy(make("int", 0))
         assert.same({ 0, {}, "", {} }, { #empty, empty:read(), empty:bytes(), empty:read_async():wait() })
@@ -156,7 +165,9 @@ end
 
 describe("gpu.buffer", function()
   local function refuses_to_make(arguments, ...)
-    check.raises(function() gpu.buffer(table.unpack(arguments)) end, ...)
+    check.raises(function()
+      gpu.buffer(table.unpack(arguments))
+    end, ...)
   end
 
   it("gives a buffer that knows its length, type, device and name", function()
@@ -187,15 +198,21 @@ describe("gpu.buffer", function()
 
   it("points at the caller's line", function()
     local line = debug.getinfo(1, "l").currentline
-    check.raises(function() gpu.buffer("int", { 0.5 }) end, ("buffers_spec.lua:%d:"):format(line + 2))
-    check.raises(function() gpu.buffer("nonsense", 1) end, ("buffers_spec.lua:%d:"):format(line + 5))
+    check.raises(function()
+      gpu.buffer("int", { 0.5 })
+    end, ("buffers_spec.lua:%d:"):format(line + 2))
+    check.raises(function()
+      gpu.buffer("nonsense", 1)
+    end, ("buffers_spec.lua:%d:"):format(line + 5))
   end)
 end)
 
 describe("buf:pointer", function()
   it("is the address of a slice of shared memory", function()
     local buffer = gpu.buffer("int", 8, { memory = "shared" })
-    local function address(of) return tonumber(tostring(of:pointer()):match("0x%x+")) end
+    local function address(of)
+      return tonumber(tostring(of:pointer()):match("0x%x+"))
+    end
     assert.equal(12, address(buffer:slice(4, 2)) - address(buffer))
   end)
 
@@ -211,5 +228,7 @@ describe("buf:pointer", function()
     )
   end)
 
-  it("is refused for device memory", function() refuses(gpu.buffer("int", 8), "pointer", {}, "shared") end)
+  it("is refused for device memory", function()
+    refuses(gpu.buffer("int", 8), "pointer", {}, "shared")
+  end)
 end)

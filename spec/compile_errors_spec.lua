@@ -5,7 +5,9 @@ local kernels = require("spec.support.kernels")
 
 local BOM = "\239\187\191"
 
-local function from_file(path) return gpu.kernel({ args = { { "x", gpu.output("int") } }, file = path }) end
+local function from_file(path)
+  return gpu.kernel({ args = { { "x", gpu.output("int") } }, file = path })
+end
 
 describe("a compile error", function()
   -- The script's third line holds the mistake.
@@ -22,29 +24,22 @@ describe("a compile error", function()
       check_third_line(start .. " body = [==[int a = 0;\n\nint b = 1 + mistake;]==] })")
     end)
 
-    it(
-      "in a quoted string of gpu." .. form .. " does too",
-      function() check_third_line(start .. "\n name = 'k',\n body = 'int b = 1 + mistake;',\n})") end
-    )
+    it("in a quoted string of gpu." .. form .. " does too", function()
+      check_third_line(start .. "\n name = 'k',\n body = 'int b = 1 + mistake;',\n})")
+    end)
 
-    it(
-      "in the header of gpu." .. form .. " does too",
-      function()
-        check_third_line(
-          start .. " header = [[\n// fine\nint f() { return 1 + mistake; }\n]],\n body = 'f();' })"
-        )
-      end
-    )
+    it("in the header of gpu." .. form .. " does too", function()
+      check_third_line(
+        start .. " header = [[\n// fine\nint f() { return 1 + mistake; }\n]],\n body = 'f();' })"
+      )
+    end)
   end
 
-  it(
-    "in a string that was declared earlier cites that string's line",
-    function()
-      check_third_line(
-        "local body = [[\nint a = 0;\nint b = 1 + mistake;\n]]\ngpu.kernel({ args = {}, body = body })"
-      )
-    end
-  )
+  it("in a string that was declared earlier cites that string's line", function()
+    check_third_line(
+      "local body = [[\nint a = 0;\nint b = 1 + mistake;\n]]\ngpu.kernel({ args = {}, body = body })"
+    )
+  end)
 
   it("counts the lines of comments and continued macros", function()
     check_third_line("gpu.kernel({ args = {}, body = [[/* a\nb */ int a;\nint b = 1 + mistake;]] })")
@@ -58,17 +53,15 @@ describe("a compile error", function()
   end)
 
   it("in generated text shows the line", function()
-    check.raises(
-      function() kernels.indexed("output int x", ("int a;\nx[0] = %d + mistake;"):format(41)) end,
-      "x[0] = 41 + mistake;"
-    )
+    check.raises(function()
+      kernels.indexed("output int x", ("int a;\nx[0] = %d + mistake;"):format(41))
+    end, "x[0] = 41 + mistake;")
   end)
 
   it("shows the user's GLSL, not what it was rewritten to", function()
-    local message = check.raises(
-      function() kernels.indexed("output int items", "items[id] = vec3(1);") end,
-      "items[id] = vec3(1);"
-    )
+    local message = check.raises(function()
+      kernels.indexed("output int items", "items[id] = vec3(1);")
+    end, "items[id] = vec3(1);")
     assert.not_matches("gpc_", message)
   end)
 
@@ -83,7 +76,9 @@ describe("a compile error", function()
   }) do
     it("is raised for " .. what, function()
       local path = files.temp("broken.glsl", body)
-      check.raises(function() from_file(path) end, "broken.glsl")
+      check.raises(function()
+        from_file(path)
+      end, "broken.glsl")
     end)
   end
 end)
@@ -106,7 +101,9 @@ describe("a kernel file", function()
 
     it(what .. " is cited and shown at a mistake on line 3", function()
       local path = write({ "int a = 1;", "// fine", "x[id] = a + mistake;", "" })
-      local message = check.raises(function() from_file(path) end, path .. ":3:", "x[id] = a + mistake;")
+      local message = check.raises(function()
+        from_file(path)
+      end, path .. ":3:", "x[id] = a + mistake;")
       assert.not_matches("\r", message)
     end)
 
@@ -120,7 +117,9 @@ describe("a kernel file", function()
   it("that cannot be read is named", function()
     local folder = files.temp_folder()
     for _, path in ipairs({ folder .. "/absent.glsl", folder }) do
-      check.raises(function() from_file(path) end, path)
+      check.raises(function()
+        from_file(path)
+      end, path)
     end
   end)
 end)

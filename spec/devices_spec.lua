@@ -35,7 +35,9 @@ describe("finding a device:", function()
 
   it("unknown options and features are errors", function()
     for word, options in pairs({ nmae = { nmae = "x" }, float128 = { without = { "float128" } } }) do
-      check.raises(function() gpu.open(options) end, word)
+      check.raises(function()
+        gpu.open(options)
+      end, word)
     end
   end)
 
@@ -73,16 +75,12 @@ describe("a device", function()
     it("without " .. feature .. " names it, for an argument or a local, and runs other kernels", function()
       device.with({ without = { feature } }, function(weak)
         assert.is_false(weak.features[feature])
-        check.raises(function() kernels.elementwise("inout " .. type_name .. " x", "x += x;") end, feature)
-        check.raises(
-          function()
-            kernels.indexed(
-              "inout int x",
-              ("%s v = %s(x[0]); x[0] = int(v * v);"):format(type_name, type_name)
-            )
-          end,
-          feature
-        )
+        check.raises(function()
+          kernels.elementwise("inout " .. type_name .. " x", "x += x;")
+        end, feature)
+        check.raises(function()
+          kernels.indexed("inout int x", ("%s v = %s(x[0]); x[0] = int(v * v);"):format(type_name, type_name))
+        end, feature)
         local buffer = gpu.buffer("int", 5)
         buffer:fill(2)
         kernels.elementwise("inout int x", "x *= x;")(buffer)
@@ -93,7 +91,9 @@ describe("a device", function()
 
   it("without subgroup_shuffle names it", function()
     device.with({ without = { "subgroup_shuffle" } }, function()
-      check.raises(function() kernels.evaluate("uint", "subgroupShuffle(id, 0)") end, "subgroup_shuffle")
+      check.raises(function()
+        kernels.evaluate("uint", "subgroupShuffle(id, 0)")
+      end, "subgroup_shuffle")
     end)
   end)
 
@@ -113,10 +113,14 @@ describe("a device", function()
 
   it("times the work of a function, and passes its errors on", function()
     local buffer = gpu.buffer("int", 100000)
-    assert.is_true(gpu.time(function() buffer:fill(3) end) > 0)
+    assert.is_true(gpu.time(function()
+      buffer:fill(3)
+    end) > 0)
     assert.equal(3, buffer[100000])
     check.raises(function()
-      gpu.time(function() error("interrupted") end)
+      gpu.time(function()
+        error("interrupted")
+      end)
     end, "interrupted")
   end)
 end)
@@ -128,13 +132,22 @@ describe("with two devices", function()
     other, copy = assert(gpu.open()), kernels.elementwise("input int from, output int to", "to = from;")
   end)
 
-  after_each(function() other:close() end)
+  after_each(function()
+    other:close()
+  end)
 
-  local function on_other(contents) return gpu.buffer("int", contents, { device = other }) end
+  local function on_other(contents)
+    return gpu.buffer("int", contents, { device = other })
+  end
 
   it("a kernel runs on the device of its buffers", function()
     local target = on_other(2)
-    assert.equal(0, device.measure(function() copy(on_other({ 1, 2 }), target) end).dispatches)
+    assert.equal(
+      0,
+      device.measure(function()
+        copy(on_other({ 1, 2 }), target)
+      end).dispatches
+    )
     assert.same({ 1, 2 }, target:read())
     assert.is_true(target.device == other)
     assert.same({ 3 }, kernels.collect(copy, "int", 1, gpu.buffer("int", { 3 })))
@@ -142,8 +155,12 @@ describe("with two devices", function()
 
   it("buffers of both in one call are refused", function()
     local here = gpu.buffer("int", { 5 })
-    check.raises(function() copy(on_other(1), here) end, "to", "device")
-    check.raises(function() here:copy(on_other(1)) end, "device")
+    check.raises(function()
+      copy(on_other(1), here)
+    end, "to", "device")
+    check.raises(function()
+      here:copy(on_other(1))
+    end, "device")
     assert.equal(5, here[1])
   end)
 
@@ -153,11 +170,21 @@ describe("with two devices", function()
     local future = buffer:read_async()
     other:close()
     for _, use in ipairs({
-      function() buffer:read() end,
-      function() future:wait() end,
-      function() copy(buffer, buffer) end,
-      function() on_other(1) end,
-      function() gpu.use(other) end,
+      function()
+        buffer:read()
+      end,
+      function()
+        future:wait()
+      end,
+      function()
+        copy(buffer, buffer)
+      end,
+      function()
+        on_other(1)
+      end,
+      function()
+        gpu.use(other)
+      end,
     }) do
       check.raises(use, "closed")
     end

@@ -8,9 +8,7 @@ local function code_of(page)
   local lines, inside = {}, false
   for line in (files.read(page) .. "\n"):gmatch("(.-)\r?\n") do
     local fence = line:match("^%s*```(%S*)")
-    if fence then
-      inside = fence == "lua"
-    end
+    if fence then inside = fence == "lua" end
     lines[#lines + 1] = inside and not fence and line or ""
   end
   return table.concat(lines, "\n")
@@ -37,9 +35,12 @@ describe("the code of", function()
     if code:find("%S") then
       it(page .. " runs and prints what it promises", function()
         local prefix = page == "README.md" and "" or 'local gpu = require("gpucompute") '
-        check_promised_output(code, process.succeed(process.lua_command(prefix .. code), {
-          folder = files.temp_folder(),
-        }))
+        check_promised_output(
+          code,
+          process.succeed(process.lua_command(prefix .. code), {
+            folder = files.temp_folder(),
+          })
+        )
       end)
     end
   end

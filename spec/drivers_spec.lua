@@ -29,33 +29,30 @@ describe("with a CPU device listed before a discrete one", function()
     return with_shim("SHIM_TWO_DEVICES", script, { GPUCOMPUTE_DEVICE = wanted })
   end
 
-  it("the discrete one is chosen", function() assert.equal("cpu\tdiscrete\tShim GPU\n", chosen(false)) end)
+  it("the discrete one is chosen", function()
+    assert.equal("cpu\tdiscrete\tShim GPU\n", chosen(false))
+  end)
 
   it("GPUCOMPUTE_DEVICE picks by index or by part of a name", function()
     check.contains(chosen("1"), "Shim CPU")
     check.contains(chosen("m CP"), "Shim CPU")
   end)
 
-  it(
-    "an unknown name lists both",
-    function()
-      check.contains(
-        with_shim("SHIM_TWO_DEVICES", 'print(gpu.open({ name = "Abacus" }))'),
-        "Shim CPU",
-        "Shim GPU"
-      )
-    end
-  )
+  it("an unknown name lists both", function()
+    check.contains(
+      with_shim("SHIM_TWO_DEVICES", 'print(gpu.open({ name = "Abacus" }))'),
+      "Shim CPU",
+      "Shim GPU"
+    )
+  end)
 end)
 
 describe("a failing driver:", function()
   for when, before_loss in pairs({ submitting = "", waiting = "gpu.flush()" }) do
-    it(
-      "a device lost while " .. when .. " raises, closes cleanly and can be replaced",
-      function()
-        assert.equal(
-          "7\n",
-          with_shim("SHIM_LOSE_WHEN", [[
+    it("a device lost while " .. when .. " raises, closes cleanly and can be replaced", function()
+      assert.equal(
+        "7\n",
+        with_shim("SHIM_LOSE_WHEN", [[
         local bump = gpu.elementwise({ args = { { "x", gpu.inout("int") } }, body = "x++;" })
         local buffer = gpu.buffer("int", 4)
         bump(buffer)
@@ -73,19 +70,16 @@ describe("a failing driver:", function()
         bump(buffer)
         print(buffer[1])
       ]])
-        )
-      end
-    )
+      )
+    end)
   end
 
-  it(
-    "a wait that times out gives nil and 'timeout', and can be repeated",
-    function()
-      assert.equal(
-        "false\tnil\ttimeout\n7\n",
-        with_shim(
-          "SHIM_STALL_WHEN",
-          [[
+  it("a wait that times out gives nil and 'timeout', and can be repeated", function()
+    assert.equal(
+      "false\tnil\ttimeout\n7\n",
+      with_shim(
+        "SHIM_STALL_WHEN",
+        [[
       local buffer = gpu.buffer("int", 1)
       start()
       buffer:fill(7)
@@ -94,29 +88,25 @@ describe("a failing driver:", function()
       stop()
       print(future:wait(60)[1])
     ]]
-        )
       )
-    end
-  )
+    )
+  end)
 
-  it(
-    "running out of memory raises, and leaves the device and its buffers intact",
-    function()
-      assert.equal(
-        "7\t0\n",
-        with_shim(
-          "SHIM_EXHAUST_WHEN",
-          [[
+  it("running out of memory raises, and leaves the device and its buffers intact", function()
+    assert.equal(
+      "7\t0\n",
+      with_shim(
+        "SHIM_EXHAUST_WHEN",
+        [[
       local kept = gpu.buffer("int", { 7 })
       start()
       check.raises(function() gpu.buffer("int", 80000000) end, "memory")
       stop()
       print(kept[1], gpu.buffer("int", 80000000)[80000000])
     ]]
-        )
       )
-    end
-  )
+    )
+  end)
 end)
 
 describe("with no driver installed", function()

@@ -7,7 +7,9 @@ local random = require("spec.support.random")(4)
 local MARGIN = 20 -- elements around each slice, which must not change
 
 local function random_values(count)
-  return lists.generate(count, function() return random:step() % 100 end)
+  return lists.generate(count, function()
+    return random:step() % 100
+  end)
 end
 
 -- Adds each record of x, reversed, to the one of y, over slices that start at x_first and y_first.
@@ -84,7 +86,9 @@ describe("elementwise, at any slice alignment and tail,", function()
         return part
       end
       local a, c = random_values(count), random_values(count)
-      local b = lists.generate(count, function() return random_values(3) end)
+      local b = lists.generate(count, function()
+        return random_values(3)
+      end)
       local d, e = offset_buffer("int16_t"), offset_buffer("dvec3")
       kernel(offset_buffer("uint8_t", a), offset_buffer("vec3", b), offset_buffer("double", c), d, e)
       local narrow, wide = d:read(), e:read()
@@ -113,7 +117,12 @@ describe("an elementwise output", function()
       kernels.elementwise("output int y", body, { header = "void mark() { if (id % 3 == 0) y = -1; }" })(
         buffer
       )
-      check.same(lists.generate(1001, function(i) return i % 3 == 1 and -1 or i end), buffer:read())
+      check.same(
+        lists.generate(1001, function(i)
+          return i % 3 == 1 and -1 or i
+        end),
+        buffer:read()
+      )
     end)
   end
 
@@ -126,10 +135,9 @@ describe("an elementwise output", function()
           { "rest", gpu.array("int", width) },
           { "v", "ivec2" },
         })
-        local records = lists.generate(
-          131,
-          function(i) return { flag = i, small = 1, rest = lists.sequence(width, i), v = { i, -i } } end
-        )
+        local records = lists.generate(131, function(i)
+          return { flag = i, small = 1, rest = lists.sequence(width, i), v = { i, -i } }
+        end)
         local buffer = gpu.buffer(Wide, records)
         local body = "r.small = uint8_t(9); r.v.y = int(id); r.rest[id % r.rest.length()] = 0;"
         gpu.elementwise({ args = { { "r", gpu[use](Wide) } }, body = body })(buffer)
@@ -158,20 +166,27 @@ end)
 describe("elementwise arguments", function()
   local add
 
-  lazy_setup(
-    function() add = kernels.elementwise("input int a, input int b, output int sum", "sum = a + b;") end
-  )
+  lazy_setup(function()
+    add = kernels.elementwise("input int a, input int b, output int sum", "sum = a + b;")
+  end)
 
   it("may be the very same buffer", function()
     local buffer = gpu.buffer("int", lists.sequence(1003))
     add(buffer, buffer, buffer)
-    check.same(lists.generate(1003, function(i) return 2 * i end), buffer:read())
+    check.same(
+      lists.generate(1003, function(i)
+        return 2 * i
+      end),
+      buffer:read()
+    )
   end)
 
   it("may overlap where they are only read", function()
     local buffer = gpu.buffer("int", lists.sequence(1003))
     check.same(
-      lists.generate(1002, function(i) return 2 * i + 1 end),
+      lists.generate(1002, function(i)
+        return 2 * i + 1
+      end),
       kernels.collect(add, "int", 1002, buffer:slice(1, 1002), buffer:slice(2, 1002))
     )
   end)
@@ -188,7 +203,12 @@ describe("elementwise arguments", function()
   it("read as they were before the call, where an output overlaps them at a shift", function()
     local buffer = gpu.buffer("int", lists.sequence(5000))
     add(buffer:slice(1, 4999), buffer:slice(1, 4999), buffer:slice(2, 4999))
-    check.same(lists.generate(4999, function(i) return 2 * i end), buffer:read(2))
+    check.same(
+      lists.generate(4999, function(i)
+        return 2 * i
+      end),
+      buffer:read(2)
+    )
   end)
 
   it("see each other's writes where two written ones are the same buffer", function()
@@ -198,18 +218,14 @@ describe("elementwise arguments", function()
   end)
 
   it("must agree in length, and the error names both", function()
-    check.raises(
-      function() add(gpu.buffer("int", 17), gpu.buffer("int", 17), gpu.buffer("int", 23)) end,
-      "sum",
-      "17",
-      "23"
-    )
+    check.raises(function()
+      add(gpu.buffer("int", 17), gpu.buffer("int", 17), gpu.buffer("int", 23))
+    end, "sum", "17", "23")
   end)
 
-  it(
-    "may be empty",
-    function() assert.same({}, kernels.collect(add, "int", 0, gpu.buffer("int", 0), gpu.buffer("int", 0))) end
-  )
+  it("may be empty", function()
+    assert.same({}, kernels.collect(add, "int", 0, gpu.buffer("int", 0), gpu.buffer("int", 0)))
+  end)
 
   it("stay whole when gathered, for reading or for atomics", function()
     local keys = random_values(2001)
@@ -232,7 +248,9 @@ describe("elementwise arguments", function()
   it("see id and grid as an ordinary kernel does", function()
     local kernel = kernels.elementwise("output uvec3 seen", "seen = uvec3(id, id3.x, grid.x);")
     check.same(
-      lists.generate(515, function(i) return { i - 1, i - 1, 515 } end),
+      lists.generate(515, function(i)
+        return { i - 1, i - 1, 515 }
+      end),
       kernels.collect(kernel, "uvec3", 515)
     )
   end)

@@ -3,7 +3,9 @@ local gpu = require("gpucompute")
 local kernels = require("spec.support.kernels")
 local lists = require("spec.support.lists")
 
-local function all_equal(buffer, value) return buffer:bytes() == string.pack("I4", value):rep(#buffer) end
+local function all_equal(buffer, value)
+  return buffer:bytes() == string.pack("I4", value):rep(#buffer)
+end
 
 describe("the default grid", function()
   local SIGNATURE = "input int a, output uint b, inout int c"
@@ -34,7 +36,9 @@ describe("the default grid", function()
 
   it("does not exist for a kernel without buffers, and the error says what to do", function()
     local kernel = kernels.indexed("int n", "int m = n;")
-    check.raises(function() kernel(1) end, "dispatch")
+    check.raises(function()
+      kernel(1)
+    end, "dispatch")
   end)
 end)
 
@@ -52,12 +56,9 @@ describe("kernel:dispatch", function()
         local seen = gpu.buffer("uvec3[2]", x * y * z)
         kernel:dispatch(grid, seen)
         check.same(
-          lists.map(
-            lists.sequence(#seen, 0),
-            function(id)
-              return { { id % x + 1, math.floor(id / x) % y + 1, math.floor(id / (x * y)) + 1 }, { x, y, z } }
-            end
-          ),
+          lists.map(lists.sequence(#seen, 0), function(id)
+            return { { id % x + 1, math.floor(id / x) % y + 1, math.floor(id / (x * y)) + 1 }, { x, y, z } }
+          end),
           seen:read()
         )
       end
@@ -72,8 +73,11 @@ describe("kernel:dispatch", function()
 
   it("refuses a grid that is no count or is too large", function()
     local kernel, buffer = kernels.indexed("output int x", "x[0] = 1;"), gpu.buffer("int", 1)
-    for _, grid in ipairs({ -1, 1.5, "many", {}, { 1, -1 }, { 1, 1, 1, 1 }, 2 ^ 32, { 65536, 65536, 65536 } }) do
-      check.raises(function() kernel:dispatch(grid, buffer) end, "grid")
+    local huge = { 65536, 65536, 65536 }
+    for _, grid in ipairs({ -1, 1.5, "many", {}, { 1, -1 }, { 1, 1, 1, 1 }, 2 ^ 32, huge }) do
+      check.raises(function()
+        kernel:dispatch(grid, buffer)
+      end, "grid")
     end
     assert.equal(0, buffer[1])
   end)
@@ -104,7 +108,9 @@ describe("a huge buffer", function()
     it(("of 2^%d+1 uints has its last element written, or names the limit"):format(power), function()
       local count = math.floor(2 ^ power) + 1
       if 4 * count > gpu.device().limits.buffer_size then
-        check.raises(function() gpu.buffer("uint", count) end, "limit", gpu.device().limits.buffer_size)
+        check.raises(function()
+          gpu.buffer("uint", count)
+        end, "limit", gpu.device().limits.buffer_size)
         return
       end
       local buffer = gpu.buffer("uint", count)
@@ -160,6 +166,8 @@ describe("a subgroup #subgroups", function()
 
   it("of a size that the device lacks is refused", function()
     local size = 2 * gpu.device().limits.max_subgroup_size
-    check.raises(function() sum_of_ones({ subgroup_size = size }) end, "subgroup", size)
+    check.raises(function()
+      sum_of_ones({ subgroup_size = size })
+    end, "subgroup", size)
   end)
 end)

@@ -8,7 +8,8 @@ local USE = [[
   local gpu = require("gpucompute")
   local Item = gpu.struct("Item", { { "v", gpu.array("int", number % 5 + 1) } })
   local items = gpu.buffer(Item, 1000)
-  local add = gpu.elementwise({ args = { { "n", "int" }, { "x", gpu.inout(Item) } }, body = "x.v[0] += n + int(id);" })
+  local args = { { "n", "int" }, { "x", gpu.inout(Item) } }
+  local add = gpu.elementwise({ args = args, body = "x.v[0] += n + int(id);" })
   for _ = 1, 3 do add(number, items) end
   for i, item in ipairs(items:read()) do assert(item.v[1] == 3 * (number + i - 1)) end
   add(number, items)
@@ -32,7 +33,9 @@ local function host(name, arguments, options)
   return process.succeed(process.quote(files.built("spec/" .. name)) .. " " .. arguments, options)
 end
 
-local function count_right(output) return select(2, output:gsub("right %d+\n", "")) end
+local function count_right(output)
+  return select(2, output:gsub("right %d+\n", ""))
+end
 
 local function run_states(count, options)
   local scripts = files.temp("use.lua", USE) .. " " .. files.temp("keeper.lua", KEEPER)
@@ -42,16 +45,19 @@ local function run_states(count, options)
 end
 
 describe("a C host", function()
-  it("opens, uses and closes Lua states beside a long-lived one", function() run_states(5) end)
+  it("opens, uses and closes Lua states beside a long-lived one", function()
+    run_states(5)
+  end)
 
   it("gets its memory back from 200 states #footprint", function()
     local output = run_states(200, { env = { GPUCOMPUTE_VALIDATE = false } })
-    local function footprint(round) return tonumber(output:match("footprint\t" .. round .. "\t(%S+)")) end
+    local function footprint(round)
+      return tonumber(output:match("footprint\t" .. round .. "\t(%S+)"))
+    end
     assert.is_true(footprint(200) - footprint(20) < 16, footprint(20) .. " MiB, then " .. footprint(200))
   end)
 
-  it(
-    "opens a device on each of 8 threads at once",
-    function() assert.equal(8, count_right(host("threads", files.temp("use.lua", USE)))) end
-  )
+  it("opens a device on each of 8 threads at once", function()
+    assert.equal(8, count_right(host("threads", files.temp("use.lua", USE))))
+  end)
 end)

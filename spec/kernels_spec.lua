@@ -62,7 +62,9 @@ describe("a kernel", function()
     kernel(buffer)
     kernel:release()
     kernel:release()
-    check.raises(function() kernel(buffer) end, "released")
+    check.raises(function()
+      kernel(buffer)
+    end, "released")
     assert.equal(5, buffer[1])
   end)
 end)
@@ -102,7 +104,9 @@ end)
 
 describe("a kernel's declaration", function()
   local function refuses(extra, ...)
-    return check.raises(function() kernels.indexed("output int x", "x[id] = 1;", extra) end, ...)
+    return check.raises(function()
+      kernels.indexed("output int x", "x[id] = 1;", extra)
+    end, ...)
   end
 
   it("refuses unknown keys", function()
@@ -112,7 +116,9 @@ describe("a kernel's declaration", function()
 
   it("needs a body or a file, and not both", function()
     refuses({ file = "kernel.glsl" }, "body", "file")
-    check.raises(function() gpu.kernel({ args = {} }) end, "body")
+    check.raises(function()
+      gpu.kernel({ args = {} })
+    end, "body")
   end)
 
   it("refuses arguments that are repeated, untyped or badly named", function()
@@ -155,9 +161,8 @@ describe("a kernel's declaration", function()
       local args = { { "src", gpu.input("int") } }
       refuses({ args = args, header = "void set(out int v) { v = 1; }", body = body }, "src")
     end
-    check.raises(
-      function() kernels.elementwise("input int src, output int y", "src = 1; y = src;") end,
-      "src"
-    )
+    check.raises(function()
+      kernels.elementwise("input int src, output int y", "src = 1; y = src;")
+    end, "src")
   end)
 end)

@@ -24,10 +24,9 @@ describe("layout:", function()
     local T = gpu.struct("T", { { "f", "float" }, { "m", "mat4" }, { "v", "vec3" } }, { layout = "std430" })
     assert.same({ 0, 16, 80, 96 }, { T:offset("f"), T:offset("m"), T:offset("v"), T.size })
     local records = lists.generate(2, function(record)
-      local columns = lists.generate(
-        4,
-        function(column) return lists.sequence(4, 100 * record + 10 * column) end
-      )
+      local columns = lists.generate(4, function(column)
+        return lists.sequence(4, 100 * record + 10 * column)
+      end)
       return { f = record / 2, m = columns, v = lists.sequence(3, -record) }
     end)
     local copy =

@@ -38,7 +38,9 @@ describe("a buffer's life:", function()
 
   it("release, collection and closing each give the memory back", function()
     local buffer
-    local made = device.measure(function() buffer = gpu.buffer("int", 1000) end)
+    local made = device.measure(function()
+      buffer = gpu.buffer("int", 1000)
+    end)
     assert.same({ 1, 4000 }, { made.buffers, made.bytes })
     local close = assert(load("local closing <close> = ..."))
     local freed = device.measure(function()
@@ -77,10 +79,16 @@ describe("a buffer's life:", function()
         slice = { 1, 1 },
         cast = { "uint" },
       }) do
-        check.raises(function() dead[method](dead, table.unpack(arguments)) end, "released")
+        check.raises(function()
+          dead[method](dead, table.unpack(arguments))
+        end, "released")
       end
-      check.raises(function() other:copy(dead) end, "released")
-      check.raises(function() dead[1] = 1 end, "released")
+      check.raises(function()
+        other:copy(dead)
+      end, "released")
+      check.raises(function()
+        dead[1] = 1
+      end, "released")
       check.contains(tostring(dead), "released")
     end
   end)
@@ -111,12 +119,10 @@ describe("a script with 100 reads pending", function()
     ["os.exit(0)"] = "os.exit(0)",
     ["os.exit(0, true)"] = "os.exit(0, true)",
   }) do
-    it(
-      "exits quietly with status 0 at " .. how,
-      function()
-        assert.equal(
-          "queued\n",
-          process.lua([[
+    it("exits quietly with status 0 at " .. how, function()
+      assert.equal(
+        "queued\n",
+        process.lua([[
         local bump = gpu.elementwise({ args = { { "x", gpu.inout("int") } }, body = "x++;" })
         local buffer = gpu.buffer("int", 100000)
         pending = {}
@@ -127,9 +133,8 @@ describe("a script with 100 reads pending", function()
         end
         print("queued")
       ]] .. ending)
-        )
-      end
-    )
+      )
+    end)
   end
 end)
 
@@ -147,7 +152,9 @@ describe("many calls", function()
       return collectgarbage("count") - before
     end
     collectgarbage("stop")
-    finally(function() collectgarbage("restart") end)
+    finally(function()
+      collectgarbage("restart")
+    end)
     kibibytes_for(1)
     assert.equal(0, kibibytes_for(1000))
     assert.equal(2002, buffer[1])
@@ -157,7 +164,8 @@ describe("many calls", function()
     local output = process.lua(
       [[
       local footprint = require("spec.support.footprint")
-      local add = gpu.elementwise({ args = { { "a", "int[80]" }, { "x", gpu.inout("int") } }, body = "x += a[79];" })
+      local args = { { "a", "int[80]" }, { "x", gpu.inout("int") } }
+      local add = gpu.elementwise({ args = args, body = "x += a[79];" })
       local buffer, a = gpu.buffer("int", 1), require("spec.support.lists").repeated(80, 1)
       local function footprint_after(calls)
         for _ = 1, calls do add(a, buffer) end

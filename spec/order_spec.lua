@@ -63,7 +63,12 @@ describe("work takes effect in program order:", function()
       table.move(values, 1, count, to_first, models[to])
       if random:chance(0.02) then check.same(values, target:read(), "step " .. step) end
     end
-    check.same(models, lists.map(buffers, function(buffer) return buffer:read() end))
+    check.same(
+      models,
+      lists.map(buffers, function(buffer)
+        return buffer:read()
+      end)
+    )
   end)
 end)
 
@@ -116,7 +121,9 @@ for _, form in ipairs({ "indexed", "elementwise" }) do
     end)
 
     it("is found among many scattered ranges", function()
-      local copies = lists.generate(32, function(i) return { a:slice(1, 1), b:slice(2 * i, 1) } end)
+      local copies = lists.generate(32, function(i)
+        return { a:slice(1, 1), b:slice(2 * i, 1) }
+      end)
       for _, written in ipairs({ 2, 30, 64 }) do
         copies[33] = { b:slice(written, 1), c:slice(1, 1) }
         assert.equal(1, barriers(table.unpack(copies)))

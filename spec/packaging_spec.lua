@@ -6,7 +6,9 @@ local ROCKSPEC = "gpucompute-dev-1.rockspec"
 -- Nothing of this suite's own build may reach the commands under test.
 local CLEAN = { LUA_PATH = false, LUA_CPATH = false, BUILD = false, MAKEFLAGS = false, MAKELEVEL = false }
 
-local function run_in(folder, command) return process.succeed(command, { folder = folder, env = CLEAN }) end
+local function run_in(folder, command)
+  return process.succeed(command, { folder = folder, env = CLEAN })
+end
 
 local function copy_of_project()
   local folder = files.temp_folder()

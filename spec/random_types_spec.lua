@@ -24,7 +24,9 @@ local function random_scalar(random, scalar)
   return random:integer(-quarters, quarters) / 4
 end
 
-local function step_at(offset) return offset % 13 + 1 end
+local function step_at(offset)
+  return offset % 13 + 1
+end
 
 local function changed(scalar, offset, value)
   if scalar.name == "bool" then
@@ -62,7 +64,9 @@ local function make_records(node, random)
       at[offset] = random_scalar(random, scalar)
       return at[offset]
     end)
-    after[i] = model.build(node, function(scalar, offset) return changed(scalar, offset, at[offset]) end)
+    after[i] = model.build(node, function(scalar, offset)
+      return changed(scalar, offset, at[offset])
+    end)
   end
   return before, after
 end
@@ -73,7 +77,9 @@ local function check_contents(node, expected, buffer, context)
   assert.equal(#expected * node.size, #bytes)
   check.same(
     expected,
-    lists.generate(#expected, function(i) return model.decode(node, bytes, (i - 1) * node.size) end),
+    lists.generate(#expected, function(i)
+      return model.decode(node, bytes, (i - 1) * node.size)
+    end),
     context .. " as bytes"
   )
 end
@@ -102,7 +108,9 @@ local function check_c_offsets(node, records, layout)
     end
   end
   if layout == "c" then
-    model.build(node, function(_, offset, path) require_offset(node, path:sub(2), offset) end)
+    model.build(node, function(_, offset, path)
+      require_offset(node, path:sub(2), offset)
+    end)
   end
   process.succeed("gcc -std=c11 -fsyntax-only " .. files.temp("offsets.c", table.concat(lines, "\n") .. "\n"))
 end

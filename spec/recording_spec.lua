@@ -8,7 +8,9 @@ local add, square, uints, waiting = driven.add, driven.square, driven.uints, dri
 
 describe("gpu.record", function()
   local data
-  before_each(function() data = uints({ 1, 2, 3 }) end)
+  before_each(function()
+    data = uints({ 1, 2, 3 })
+  end)
 
   it("runs nothing until it is replayed, and then the calls in order", function()
     local runs = 0
@@ -29,18 +31,26 @@ describe("gpu.record", function()
 
   it("replays 1,000 dependent calls many times without a wait", function()
     local frame = gpu.record(function()
-      for _ = 1, 1000 do add(data, 1) end
+      for _ = 1, 1000 do
+        add(data, 1)
+      end
     end)
     local growth = device.measure(function()
-      for _ = 1, 5 do frame() end
+      for _ = 1, 5 do
+        frame()
+      end
     end)
     assert.same({ 5001, 5002, 5003 }, data:read())
     assert.equal(0, growth.compiles)
   end)
 
   it("has more replays in flight than the queue has batches", function()
-    local frame = gpu.record(function() add(data, 1) end)
-    for _ = 1, 200 do frame() end
+    local frame = gpu.record(function()
+      add(data, 1)
+    end)
+    for _ = 1, 200 do
+      frame()
+    end
     assert.equal(201, data[1])
   end)
 
@@ -52,7 +62,9 @@ describe("gpu.record", function()
   it("captures by-value arguments, but not the contents of buffers", function()
     local shift = driven.kernel("shift", { { "x", driven.Both }, { "by", "uvec3" } }, "x[id] += by[id];")
     local by = { 10, 20, 30 }
-    local frame = gpu.record(function() shift(data, by) end)
+    local frame = gpu.record(function()
+      shift(data, by)
+    end)
     by[1], data[2] = 0, 5
     frame()
     assert.same({ 11, 25, 33 }, data:read())
@@ -80,9 +92,13 @@ describe("gpu.record", function()
   it("keeps a large upload intact while others pass through staging", function()
     local bytes = uints(lists.sequence(1021)):bytes():rep(2500)
     local target = uints(#bytes / 4)
-    local frame = gpu.record(function() target:write(bytes) end)
+    local frame = gpu.record(function()
+      target:write(bytes)
+    end)
     local other = ("\7"):rep(#bytes)
-    for _ = 1, 8 do target:write(other) end
+    for _ = 1, 8 do
+      target:write(other)
+    end
     frame()
     assert.is_true(target:bytes() == bytes)
   end)
@@ -102,7 +118,9 @@ describe("gpu.record", function()
 
   it("follows a field to where it points at the replay", function()
     local boxes, out = driven.box(data), uints(1)
-    local frame = gpu.record(function() driven.unbox(boxes, out) end)
+    local frame = gpu.record(function()
+      driven.unbox(boxes, out)
+    end)
     local later = uints({ 42 })
     boxes[1].items = later
     frame()
@@ -169,20 +187,40 @@ describe("gpu.record", function()
   end)
 
   it("reports a kernel's fault at each replay", function()
-    local frame = gpu.record(function() add:dispatch(4, data, 1) end)
-    for _ = 1, 2 do check.raises(waiting(frame), "add", "x", "3") end
+    local frame = gpu.record(function()
+      add:dispatch(4, data, 1)
+    end)
+    for _ = 1, 2 do
+      check.raises(waiting(frame), "add", "x", "3")
+    end
   end)
 
   describe("refuses", function()
     local waits = {
-      read = function(buffer) buffer:read() end,
-      bytes = function(buffer) buffer:bytes() end,
-      ["an index"] = function(buffer) return buffer[1] end,
-      read_async = function(buffer) buffer:read_async() end,
-      pointer = function(buffer) buffer:pointer() end,
-      ["gpu.wait"] = function() gpu.wait() end,
-      ["gpu.time"] = function() gpu.time(function() end) end,
-      ["a read of a list"] = function() gpu.commands({ kernels = { add }, capacity = 1 }):read() end,
+      read = function(buffer)
+        buffer:read()
+      end,
+      bytes = function(buffer)
+        buffer:bytes()
+      end,
+      ["an index"] = function(buffer)
+        return buffer[1]
+      end,
+      read_async = function(buffer)
+        buffer:read_async()
+      end,
+      pointer = function(buffer)
+        buffer:pointer()
+      end,
+      ["gpu.wait"] = function()
+        gpu.wait()
+      end,
+      ["gpu.time"] = function()
+        gpu.time(function() end)
+      end,
+      ["a read of a list"] = function()
+        gpu.commands({ kernels = { add }, capacity = 1 }):read()
+      end,
     }
     for name, wait in pairs(waits) do
       it(name .. " inside it, and leaves the device as it was", function()
@@ -199,13 +237,17 @@ describe("gpu.record", function()
     end
 
     it("anything but a function", function()
-      check.raises(function() gpu.record(data) end, "function")
+      check.raises(function()
+        gpu.record(data)
+      end, "function")
     end)
   end)
 
   it("passes on an error from the function unchanged", function()
     local problem = {}
-    local succeeded, raised = pcall(gpu.record, function() error(problem) end)
+    local succeeded, raised = pcall(gpu.record, function()
+      error(problem)
+    end)
     assert.is_false(succeeded)
     assert.equal(problem, raised)
     assert.equal(1, data[1])
@@ -243,7 +285,11 @@ describe("gpu.record", function()
 
   it("refuses to replay on a closed device", function()
     local frame
-    device.with({}, function() frame = gpu.record(function() add(uints(1), 1) end) end)
+    device.with({}, function()
+      frame = gpu.record(function()
+        add(uints(1), 1)
+      end)
+    end)
     check.raises(frame, "closed")
   end)
 end)

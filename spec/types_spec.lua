@@ -26,10 +26,9 @@ describe("a type name", function()
       assert.equal(sizes[1], gpu.type(name).size)
       assert.same(
         sizes,
-        lists.map(
-          { "c", "std430", "std140" },
-          function(layout) return gpu.type(name, { layout = layout }).size end
-        )
+        lists.map({ "c", "std430", "std140" }, function(layout)
+          return gpu.type(name, { layout = layout }).size
+        end)
       )
     end)
   end
@@ -39,16 +38,20 @@ describe("a type name", function()
     assert.is_false(gpu.type("int[2][3]") == gpu.type("int[3][2]"))
   end)
 
-  for _, name in ipairs({ "flaot", "vec5", "mat1", "imat3", "int[0]", "int[-1]", "int[]", "int[3", "int[2]x" }) do
+  for name in ("flaot vec5 mat1 imat3 int[0] int[-1] int[] int[3 int[2]x"):gmatch("%S+") do
     it(name .. " is refused by name", function()
-      check.raises(function() gpu.type(name) end, name)
+      check.raises(function()
+        gpu.type(name)
+      end, name)
     end)
   end
 end)
 
 describe("a declaration", function()
   local function struct_of(fields, options)
-    return function() gpu.struct("Thing", fields, options) end
+    return function()
+      gpu.struct("Thing", fields, options)
+    end
   end
 
   it("of a record refuses bad fields by name", function()
@@ -68,19 +71,27 @@ describe("a declaration", function()
   for _, name in ipairs({ "two words", "a; int b", "9lives", "float", "gl_Thing", "gpc_thing", "café" }) do
     it(("refuses %q, which GLSL could not take as a name"):format(name), function()
       check.raises(struct_of({ { name, "int" } }), name)
-      check.raises(function() gpu.struct(name, { { "a", "int" } }) end, name)
-      check.raises(function() gpu.enum(name, { "a" }) end, name)
+      check.raises(function()
+        gpu.struct(name, { { "a", "int" } })
+      end, name)
+      check.raises(function()
+        gpu.enum(name, { "a" })
+      end, name)
     end)
   end
 
   it("of an enum refuses repeated and unusable constants", function()
     for word, names in pairs({ red = { "red", "red" }, ["a = 1"] = { "a = 1" }, Colour = {} }) do
-      check.raises(function() gpu.enum("Colour", names) end, word)
+      check.raises(function()
+        gpu.enum("Colour", names)
+      end, word)
     end
   end)
 
   it("refuses a type that is too large or too deep, naming the limit", function()
-    check.raises(function() gpu.type("dmat4[65536][65536]") end, "limit")
+    check.raises(function()
+      gpu.type("dmat4[65536][65536]")
+    end, "limit")
     check.raises(function()
       local nested = gpu.type("int")
       for _ = 1, 100 do
@@ -109,7 +120,9 @@ describe("a record type", function()
   end)
 
   it("names a field that it lacks", function()
-    check.raises(function() Outer:offset("before") end, "before", "Outer")
+    check.raises(function()
+      Outer:offset("before")
+    end, "before", "Outer")
   end)
 
   it("describes itself in text, GLSL and C", function()
@@ -145,6 +158,8 @@ describe("an enum", function()
   end)
 
   it("refuses an unknown name, and gives the path", function()
-    check.raises(function() gpu.buffer(Colour, { "red", "purple" }) end, "[2]", "purple", "Colour")
+    check.raises(function()
+      gpu.buffer(Colour, { "red", "purple" })
+    end, "[2]", "purple", "Colour")
   end)
 end)

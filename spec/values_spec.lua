@@ -3,10 +3,14 @@ local check = require("spec.support.check")
 local gpu = require("gpucompute")
 local lists = require("spec.support.lists")
 
-local function round_trip(element_type, value) return gpu.buffer(element_type, { value }):read()[1] end
+local function round_trip(element_type, value)
+  return gpu.buffer(element_type, { value }):read()[1]
+end
 
 local function refuses(element_type, value, ...)
-  return check.raises(function() gpu.buffer(element_type, { value }) end, ...)
+  return check.raises(function()
+    gpu.buffer(element_type, { value })
+  end, ...)
 end
 
 describe("an integer", function()
@@ -32,10 +36,9 @@ describe("an integer", function()
     refuses("int64_t", 2 ^ 63, "int64_t")
   end)
 
-  it(
-    "may be written 2.0, and reads back as an integer",
-    function() assert.equal("2", tostring(round_trip("int", 2.0))) end
-  )
+  it("may be written 2.0, and reads back as an integer", function()
+    assert.equal("2", tostring(round_trip("int", 2.0)))
+  end)
 
   it("is not 2.5, an infinity, NaN, a string or a boolean", function()
     refuses("int", 2.5, "2.5")
@@ -72,10 +75,9 @@ describe("a real", function()
     check.same(patterns, gpu.buffer("float16_t", values):cast("uint16_t"):read())
   end)
 
-  it(
-    "rounds to the nearest float16_t, ties to even",
-    function() assert.same({ 2048, 2052, 2050 }, gpu.buffer("float16_t", { 2049, 2051, 2049.0000001 }):read()) end
-  )
+  it("rounds to the nearest float16_t, ties to even", function()
+    assert.same({ 2048, 2052, 2050 }, gpu.buffer("float16_t", { 2049, 2051, 2049.0000001 }):read())
+  end)
 end)
 
 describe("a bool", function()
@@ -137,30 +139,25 @@ describe("a record", function()
     assert.equal(7, round_trip(Particle, { { 1, 2 }, 7 }).mass)
   end)
 
-  it(
-    "ignores extra keys",
-    function()
-      assert.same(defaulted, round_trip(Particle, { pos = { 1, 2 }, label = "first", on_hit = print }))
-    end
-  )
+  it("ignores extra keys", function()
+    assert.same(defaulted, round_trip(Particle, { pos = { 1, 2 }, label = "first", on_hit = print }))
+  end)
 
   it("takes false as a value, not as a missing field", function()
     local Switch = gpu.struct("Switch", { { "on", "bool", default = true } })
     assert.same({ { on = false }, { on = true } }, gpu.buffer(Switch, { { on = false }, {} }):read())
   end)
 
-  it(
-    "names a missing field that has no default",
-    function() refuses(Particle, { mass = 2 }, "[1]", "pos") end
-  )
+  it("names a missing field that has no default", function()
+    refuses(Particle, { mass = 2 }, "[1]", "pos")
+  end)
 
   it("gives the whole path to a bad value", function()
     local good, hits = { pos = { 0, 0 } }, lists.sequence(8)
     hits[7] = 0.5
-    check.raises(
-      function() gpu.buffer(Particle, { good, good, { pos = { 0, 0 }, hits = hits } }) end,
-      "[3].hits[7]"
-    )
+    check.raises(function()
+      gpu.buffer(Particle, { good, good, { pos = { 0, 0 }, hits = hits } })
+    end, "[3].hits[7]")
     refuses(
       Particle,
       { pos = { 0, 0 }, inner = { on = true, m = { { 1, 2 }, { 3, "x" } } } },

@@ -32,7 +32,9 @@ end
 
 format.buffer = describe_buffer
 
-function format.type(T) return ("type %s (%d bytes, %s layout)"):format(T.name, T.size, T.layout) end
+function format.type(T)
+  return ("type %s (%d bytes, %s layout)"):format(T.name, T.size, T.layout)
+end
 
 function format.view(view)
   local succeeded, value = pcall(core.read_view, view)

@@ -46,22 +46,30 @@ end
 ---A kernel whose threads index whole buffers.
 ---@param declaration gpucompute.KernelDeclaration
 ---@return gpucompute.Kernel
-function gpu.kernel(declaration) return require("gpucompute.kernel").declare(declaration, "kernel") end
+function gpu.kernel(declaration)
+  return require("gpucompute.kernel").declare(declaration, "kernel")
+end
 
 ---A kernel in which each buffer argument stands for the thread's own element.
 ---@param declaration gpucompute.KernelDeclaration
 ---@return gpucompute.Kernel
-function gpu.elementwise(declaration) return require("gpucompute.kernel").declare(declaration, "elementwise") end
+function gpu.elementwise(declaration)
+  return require("gpucompute.kernel").declare(declaration, "elementwise")
+end
 
 ---Makes GLSL available as `#include "name"`.
 ---@param name string
 ---@param source string
-function gpu.include(name, source) require("gpucompute.glsl.source").register(name, source) end
+function gpu.include(name, source)
+  require("gpucompute.glsl.source").register(name, source)
+end
 
 ---A list of commands that kernels or Lua encode.
 ---@param declaration gpucompute.CommandsDeclaration
 ---@return gpucompute.Commands
-function gpu.commands(declaration) return require("gpucompute.commands")(declaration) end
+function gpu.commands(declaration)
+  return require("gpucompute.commands")(declaration)
+end
 
 ---Opens a device, without making it the current one.
 ---@param options? { name?: string, index?: integer, validate?: boolean, without?: string[] }
@@ -94,9 +102,13 @@ function type_methods:glsl()
   return require("gpucompute.glsl.typeset").describe(types.resolve_argument(self, "glsl"))
 end
 
-function type_methods:cdef() return require("gpucompute.types.cdef")(types.resolve(self, "cdef")) end
+function type_methods:cdef()
+  return require("gpucompute.types.cdef")(types.resolve(self, "cdef"))
+end
 
-function buffer_methods:cast(T) return core.cast(self, types.resolve(T, "cast")) end
+function buffer_methods:cast(T)
+  return core.cast(self, types.resolve(T, "cast"))
+end
 
 for _, class in ipairs({ "buffer", "commands", "future", "kernel", "type", "view" }) do
   core.classes[class].metatable.__tostring = function(object)

@@ -93,7 +93,9 @@ end
 
 ---@param value any
 ---@return boolean
-function types.is_type(value) return getmetatable(value) == "gpucompute.type" end
+function types.is_type(value)
+  return getmetatable(value) == "gpucompute.type"
+end
 
 -- A type that may still await its record, or be that of a command list.
 local function lookup(T, what)
@@ -119,12 +121,16 @@ end
 ---@param T any
 ---@param what string
 ---@return gpucompute.Type
-function types.resolve(T, what) return check_complete(lookup_part(T, what), what) end
+function types.resolve(T, what)
+  return check_complete(lookup_part(T, what), what)
+end
 
 ---@param T any
 ---@param what string
 ---@return gpucompute.Type
-function types.resolve_argument(T, what) return check_complete(lookup(T, what), what) end
+function types.resolve_argument(T, what)
+  return check_complete(lookup(T, what), what)
+end
 
 local in_layout
 

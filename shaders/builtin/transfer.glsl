@@ -7,6 +7,7 @@ layout(push_constant, scalar) uniform Transfer {
 };
 
 const uint CHUNKS_PER_THREAD = 2u;
+#define EACH_CHUNK(k) [[unroll]] for (uint k = 0u; k < CHUNKS_PER_THREAD; k++)
 
 uvec2 source_at(uint position) {
   return gpc_advance(source, period == 0u ? position : (phase + position) % period);
@@ -50,8 +51,8 @@ void main() {
   uint last = first + (CHUNKS_PER_THREAD - 1u) * THREADS;
   if (source != uvec2(0u) && (skew | source.x & 15u | period) == 0u && 16u * last + 16u <= size) {
     uvec4 chunks[CHUNKS_PER_THREAD];
-    [[unroll]] for (uint k = 0u; k < CHUNKS_PER_THREAD; k++) chunks[k] = gpc_Chunks(source).at[first + k * THREADS];
-    [[unroll]] for (uint k = 0u; k < CHUNKS_PER_THREAD; k++) gpc_Chunks(start).at[first + k * THREADS] = chunks[k];
+    EACH_CHUNK(k) chunks[k] = gpc_Chunks(source).at[first + k * THREADS];
+    EACH_CHUNK(k) gpc_Chunks(start).at[first + k * THREADS] = chunks[k];
     return;
   }
   for (uint chunk = first; chunk <= last && 16u * chunk < skew + size; chunk += THREADS) {

@@ -6,7 +6,9 @@ const uint gpc_slot_taken = ~0u;
 
 // A mix of two commands could pass one's numbers off as the other's buffers, so one thread writes a slot
 // at a time. Whoever loses has been overwritten.
-bool gpc_take_slot(uvec2 slot) { return atomicExchange(gpc_Words(slot).at[0], gpc_slot_taken) != gpc_slot_taken; }
+bool gpc_take_slot(uvec2 slot) {
+  return atomicExchange(gpc_Words(slot).at[0], gpc_slot_taken) != gpc_slot_taken;
+}
 
 void gpc_finish_slot(uvec2 slot, uint kernel, uvec3 grid) {
   gpc_Words(slot).at[1] = grid.x;

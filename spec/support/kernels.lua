@@ -23,9 +23,13 @@ end
 
 -- A signature reads "float a, input float x, inout float y"; `gather` marks a gathered input. `extra` holds
 -- further keys of the declaration.
-function kernels.indexed(signature, body, extra) return declare(gpu.kernel, signature, body, extra) end
+function kernels.indexed(signature, body, extra)
+  return declare(gpu.kernel, signature, body, extra)
+end
 
-function kernels.elementwise(signature, body, extra) return declare(gpu.elementwise, signature, body, extra) end
+function kernels.elementwise(signature, body, extra)
+  return declare(gpu.elementwise, signature, body, extra)
+end
 
 -- Calls the kernel with the arguments and then a new buffer. Returns that buffer's contents.
 function kernels.collect(kernel, element_type, count, ...)

@@ -72,6 +72,8 @@ return function(declared, kernel_name)
       whole = is_whole and ("%d"):format(value == true and 1 or value or 0) or nil,
     }
   end
-  table.sort(constants, function(a, b) return a.name < b.name end)
+  table.sort(constants, function(a, b)
+    return a.name < b.name
+  end)
   return constants
 end

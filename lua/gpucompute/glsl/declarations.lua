@@ -70,7 +70,8 @@ function declarations.specifier(context)
     text, qualifiers[qualifier] = text .. reader:take(), true
     if qualifier == "layout" then text = text .. parse_layout(context) end
   end
-  local lead, name, T = "", "", nil
+  local lead, name = "", ""
+  local T
   if reader:peek() ~= "{" and reader:peek() ~= ";" then
     lead, name = take_name(reader)
   end

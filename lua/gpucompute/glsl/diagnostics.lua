@@ -29,7 +29,9 @@ local REWORDINGS = {
 function diagnostics.refuse(source, log)
   local string_number, line, message = log:match("ERROR: (%d+):(%d+): ([^\n]*)")
   message = message or log:match("ERROR: ([^\n]*)") or log:sub(1, 1000)
-  message = message:gsub("gpc_text_(%d+)", function(number) return source.strings[tonumber(number)] end)
+  message = message:gsub("gpc_text_(%d+)", function(number)
+    return source.strings[tonumber(number)]
+  end)
   for _, rewording in ipairs(REWORDINGS) do
     message = message:gsub(rewording[1], rewording[2])
   end

@@ -31,7 +31,9 @@ local function parse_arguments(context)
   local reader = context.reader
   reader:drop("(")
   if reader:peek() == "void" then reader:drop("void") end
-  return expressions.list(context, ")", function() return expressions.parse(context) end)
+  return expressions.list(context, ")", function()
+    return expressions.parse(context)
+  end)
 end
 
 ---Any [N] after a type or a declared name.
@@ -200,7 +202,9 @@ end
 ---The text of a whole expression whose value is only read.
 ---@param context gpucompute.Context
 ---@return string
-function expressions.text(context) return Value.text(context, expressions.parse(context, true)) end
+function expressions.text(context)
+  return Value.text(context, expressions.parse(context, true))
+end
 
 ---The same, where GLSL demands a constant, which a bounds check would spoil.
 ---@param context gpucompute.Context

@@ -27,8 +27,8 @@ local STATEMENT_WORDS = names.set_of([[if else for while do switch case default 
 local RESERVED =
   names.set_of([[attribute varying subroutine common partition active asm class union enum typedef
   template this resource goto inline noinline public static extern external interface long short half fixed
-  unsigned superp input output filter sizeof cast namespace using demote atomic_uint sampler samplerShadow hvec2
-  hvec3 hvec4 fvec2 fvec3 fvec4]])
+  unsigned superp input output filter sizeof cast namespace using demote atomic_uint sampler
+  samplerShadow hvec2 hvec3 hvec4 fvec2 fvec3 fvec4]])
 
 local SIMPLE_TYPES = names.set_of([[void bool int uint float double int8_t uint8_t int16_t uint16_t int32_t
   uint32_t int64_t uint64_t float16_t float32_t float64_t]])
@@ -60,7 +60,9 @@ end
 
 ---@param name string
 ---@return boolean
-function names.is_identifier(name) return name:find("^[A-Za-z_][A-Za-z0-9_]*$") ~= nil end
+function names.is_identifier(name)
+  return name:find("^[A-Za-z_][A-Za-z0-9_]*$") ~= nil
+end
 
 ---@param name any
 ---@param what string
@@ -77,17 +79,23 @@ end
 ---Arguments and constants are renamed, so they may have names that GLSL merely reserves.
 ---@param name any
 ---@param what string
-function names.check_variable(name, what) check(name, what, is_keyword) end
-
----@param name any
----@param what string
-function names.check_type_name(name, what)
-  check(name, what, function() return is_keyword(name) or RESERVED[name] or name == "main" end)
+function names.check_variable(name, what)
+  check(name, what, is_keyword)
 end
 
 ---@param name any
 ---@param what string
-function names.check_field(name, what) check(name, what, names.is_basic_type) end
+function names.check_type_name(name, what)
+  check(name, what, function()
+    return is_keyword(name) or RESERVED[name] or name == "main"
+  end)
+end
+
+---@param name any
+---@param what string
+function names.check_field(name, what)
+  check(name, what, names.is_basic_type)
+end
 
 ---@param name string
 ---@return string

@@ -143,10 +143,9 @@ function rewrite.run(job)
   }, Context)
   local text = context:in_function(GLOBALS, function()
     return statements.header(context, rewrite.HEADER_END)
-      .. context:in_function(
-        BODY,
-        function() return " void gpc_body() {" .. statements.body(context, rewrite.BODY_END) .. "}" end
-      )
+      .. context:in_function(BODY, function()
+        return " void gpc_body() {" .. statements.body(context, rewrite.BODY_END) .. "}"
+      end)
   end)
   return table.concat(context.supporting) .. Reader.finish(text) .. "\n#line 1 0\n",
     reachable_facts(context.facts_by_function)

@@ -81,8 +81,12 @@ local function parse_label(context)
 end
 
 local BY_FIRST_TOKEN = {
-  [";"] = function(context) return context.reader:take() end,
-  ["{"] = function(context) return in_scope(context, parse_block) end,
+  [";"] = function(context)
+    return context.reader:take()
+  end,
+  ["{"] = function(context)
+    return in_scope(context, parse_block)
+  end,
   ["["] = function(context) -- an attribute, such as [[unroll]]
     local text = ""
     for _ = 1, context.reader:past_brackets(0) do
@@ -115,7 +119,8 @@ local function note_assignment(context, target)
 end
 
 function parse_statement(context, is_outermost)
-  local reader, text = context.reader, nil
+  local reader = context.reader
+  local text
   reader:nest(1)
   if BY_FIRST_TOKEN[reader:peek()] then
     text = BY_FIRST_TOKEN[reader:peek()](context)
@@ -180,6 +185,8 @@ end
 ---@param context gpucompute.Context
 ---@param closer string
 ---@return string
-function statements.body(context, closer) return parse_until(context, closer, true) end
+function statements.body(context, closer)
+  return parse_until(context, closer, true)
+end
 
 return statements

@@ -15,7 +15,9 @@ local Typeset = {}
 Typeset.__index = Typeset
 
 ---@return gpucompute.Typeset
-function Typeset.new() return setmetatable({ lines = {}, named = {}, known = {}, count = 0 }, Typeset) end
+function Typeset.new()
+  return setmetatable({ lines = {}, named = {}, known = {}, count = 0 }, Typeset)
+end
 
 ---GLSL's scalar layout does not round a struct up to its alignment as C does, so a last member fills it.
 ---That has the type of the scalar before it, to need no further feature.
@@ -34,7 +36,9 @@ function Typeset.padding(T)
 end
 
 ---@private
-function Typeset:add_line(format, ...) self.lines[#self.lines + 1] = format:format(...) end
+function Typeset:add_line(format, ...)
+  self.lines[#self.lines + 1] = format:format(...)
+end
 
 ---@private
 function Typeset:next_number()
@@ -187,7 +191,9 @@ function Typeset:load(T, address)
 end
 
 ---@return string
-function Typeset:text() return table.concat(self.lines, "\n") .. "\n" end
+function Typeset:text()
+  return table.concat(self.lines, "\n") .. "\n"
+end
 
 ---What T:glsl() gives: the declarations that a type needs, or its name if it needs none.
 ---@param T gpucompute.Type

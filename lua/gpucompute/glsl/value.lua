@@ -52,7 +52,9 @@ end
 
 ---@param value gpucompute.Value
 ---@return boolean
-function Value.is_buffer(value) return value.type ~= nil and value.type.kind == "buffer" end
+function Value.is_buffer(value)
+  return value.type ~= nil and value.type.kind == "buffer"
+end
 
 local function note_use(context, value, use)
   local uses = context.facts.uses

@@ -36,7 +36,9 @@ function arguments.pushed_words(job)
   return is_pushed and math.floor(size / 4) or 0
 end
 
-local function address_of(field) return ("gpc_advance(gpc_arguments, %du)"):format(field.offset) end
+local function address_of(field)
+  return ("gpc_advance(gpc_arguments, %du)"):format(field.offset)
+end
 
 local function in_memory(symbol, address)
   return Value.derive(symbol, { text = "", address = address, base = symbol.type, offset = 0 })
@@ -45,7 +47,9 @@ end
 ---The uvec4 of the buffer behind a per-element argument.
 ---@param name string
 ---@return string
-function arguments.whole_buffer(name) return ("gpc_b_%s.gpc_ref"):format(name) end
+function arguments.whole_buffer(name)
+  return ("gpc_b_%s.gpc_ref"):format(name)
+end
 
 ---@param field gpucompute.Field
 ---@return string
@@ -102,7 +106,9 @@ function arguments.symbols(job, in_place)
   return symbols
 end
 
-local function pushed_word(index) return ("gpc_push.words[%d]"):format(index) end
+local function pushed_word(index)
+  return ("gpc_push.words[%d]"):format(index)
+end
 
 ---The constants, a variable for each argument that is used, and gpc_load_arguments.
 ---@param job gpucompute.BuildJob

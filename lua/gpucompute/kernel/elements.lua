@@ -22,7 +22,9 @@ local elements = {}
 ---compiler takes seconds over long runs of loads.
 ---@param device gpucompute.Device
 ---@return integer
-function elements.most_copied(device) return device.kind == "cpu" and 64 or 1024 end
+function elements.most_copied(device)
+  return device.kind == "cpu" and 64 or 1024
+end
 
 local function is_sparse(T, use)
   if T.size < LEAST_SPARSE or use.touched["*"] then return false end

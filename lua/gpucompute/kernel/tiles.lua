@@ -1,6 +1,6 @@
 -- The fast form of an elementwise kernel, in which all traffic is 16-byte chunks. Each thread has a pack of
 -- consecutive elements. A pack of one or two chunks goes straight to its registers. For any other size the
--- workgroup moves its whole tile through shared memory, so that neighbouring threads touch neighbouring chunks.
+-- workgroup moves its whole tile through shared memory, so that its threads touch neighbouring chunks.
 local arguments = require("gpucompute.kernel.arguments")
 local codec = require("gpucompute.glsl.codec")
 local elements = require("gpucompute.kernel.elements")
@@ -39,7 +39,7 @@ end
 ---@class gpucompute.Lane: gpucompute.Element
 ---@field span integer the bytes of a thread's pack
 ---@field is_staged boolean
----@field pitch integer the bytes between packs in shared memory; an odd number of chunks avoids bank conflicts
+---@field pitch integer the bytes between packs in shared memory; odd in chunks, against bank conflicts
 ---@field suffix string
 
 local function describe_lanes(copied, pack)
@@ -110,7 +110,9 @@ local function own_part(lane, index)
     or ("gpc_Words(gpc_tile_@).at[%s]"):format(word)
 end
 
-local function count_parts(lane) return math.floor(lane.span / (lane.span % CHUNK == 0 and CHUNK or 4)) end
+local function count_parts(lane)
+  return math.floor(lane.span / (lane.span % CHUNK == 0 and CHUNK or 4))
+end
 
 local function add_own_moves(lines, lane, is_load)
   if not lane.is_staged and lane.span >= CHUNK then

@@ -4,10 +4,12 @@ local parse = require("gpucompute.types.parse")
 
 local C_WORDS =
   names.set_of([[auto break case char const continue default do else enum extern for goto if inline
-  long register restrict return short signed sizeof static struct switch typedef union unsigned volatile while true
-  false]])
+  long register restrict return short signed sizeof static struct switch typedef union unsigned volatile
+  while true false]])
 
-local function c_name(name) return C_WORDS[name] and name .. "_" or name end
+local function c_name(name)
+  return C_WORDS[name] and name .. "_" or name
+end
 
 local declare_record
 
