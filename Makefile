@@ -10,7 +10,7 @@ INST_LUADIR ?= $(PREFIX)/share/lua/5.4
 
 MODULE := $(BUILD)/gpucompute/core.so
 SOURCES := $(wildcard src/core/*.c src/bind/*.c)
-OBJECTS := $(SOURCES:src/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/volk.o $(BUILD)/obj/shaders.o
+OBJECTS := $(SOURCES:src/%.c=$(BUILD)/obj/%.o) $(addprefix $(BUILD)/obj/,volk.o stb.o shaders.o)
 SHADERS := $(sort $(foreach folder,$(wildcard shaders),$(shell find $(folder) -name '*.glsl')))
 
 C_DIALECT := -std=gnu11 -Isrc -isystem $(LUA_INCDIR) -pthread -Wall -Wextra $(CPPFLAGS)
@@ -31,7 +31,7 @@ $(MODULE): $(OBJECTS) make/exports.map $(BUILD)/obj/link.stamp
 	$(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,--version-script=make/exports.map -Wl,-z,nodelete \
 	  -Wl,--gc-sections -o $@ $(OBJECTS) \
 	  -Wl,--start-group $$(sh tools/probe-libraries.sh '$(CC) $(LDFLAGS)' $(GLSLANG_LIBRARIES)) \
-	  -Wl,--end-group -lstdc++ -lm -ldl
+	  -Wl,--end-group -lspirv-cross-c-shared -lstdc++ -lm -ldl
 
 $(BUILD)/obj/%.o: src/%.c $(BUILD)/obj/compile.stamp
 	@mkdir -p $(@D)
@@ -40,6 +40,12 @@ $(BUILD)/obj/%.o: src/%.c $(BUILD)/obj/compile.stamp
 # volk is installed as source, beside its header.
 $(BUILD)/obj/volk.o: $(BUILD)/obj/compile.stamp
 	echo '#include <volk.c>' | $(COMPILE) -x c -c - -o $@
+
+# So is stb, of whose formats only PNG and JPEG are built.
+$(BUILD)/obj/stb.o: $(BUILD)/obj/compile.stamp
+	printf '#include <stb/%s.h>\n' stb_image stb_image_write | $(COMPILE) -fno-sanitize=undefined \
+	  -DSTB_IMAGE_IMPLEMENTATION -DSTBI_ONLY_PNG -DSTBI_ONLY_JPEG -DSTBI_NO_STDIO \
+	  -DSTB_IMAGE_WRITE_IMPLEMENTATION -DSTBI_WRITE_NO_STDIO -x c -c - -o $@
 
 $(BUILD)/obj/shaders.c: tools/embed-shaders.sh $(SHADERS) $(BUILD)/obj/shaders.stamp
 	sh $< $(SHADERS:shaders/%=%) >$@

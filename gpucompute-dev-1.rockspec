@@ -15,7 +15,9 @@ dependencies = { "lua >= 5.4, < 5.5" }
 
 external_dependencies = {
   GLSLANG = { header = "glslang/Include/glslang_c_interface.h", library = "glslang" },
+  SPIRV_CROSS = { header = "spirv_cross/spirv_cross_c.h", library = "spirv-cross-c-shared" },
   SPIRV_HEADERS = { header = "spirv/unified1/spirv.h" },
+  STB = { header = "stb/stb_image.h" },
   VOLK = { header = "volk.c" },
   VULKAN = { header = "vulkan/vulkan_core.h" },
   XXHASH = { header = "xxhash.h" },
@@ -27,8 +29,8 @@ build = {
     BUILD = "build/rock",
     CFLAGS = "$(CFLAGS)",
     CPPFLAGS = "-I$(GLSLANG_INCDIR) -I$(SPIRV_HEADERS_INCDIR) -I$(VOLK_INCDIR) -I$(VULKAN_INCDIR) "
-      .. "-I$(XXHASH_INCDIR)",
-    LDFLAGS = "-L$(GLSLANG_LIBDIR)",
+      .. "-I$(XXHASH_INCDIR) -I$(SPIRV_CROSS_INCDIR) -I$(STB_INCDIR)",
+    LDFLAGS = "-L$(GLSLANG_LIBDIR) -L$(SPIRV_CROSS_LIBDIR)",
     LUA_INCDIR = "$(LUA_INCDIR)",
     INST_LIBDIR = "$(LIBDIR)",
     INST_LUADIR = "$(LUADIR)",

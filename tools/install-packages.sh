@@ -6,9 +6,9 @@ set -eu
 packages_of() {
   case $1 in
   build) echo make gcc g++ libc6-dev liblua5.4-dev libvulkan-dev libvulkan-volk-dev glslang-dev spirv-tools \
-    spirv-headers libxxhash-dev ;;
+    spirv-headers libspirv-cross-c-shared-dev libstb-dev libxxhash-dev ;;
   run) echo lua5.4 libvulkan1 mesa-vulkan-drivers ;;
-  test) echo lua-busted vulkan-validationlayers luarocks git zip unzip ;;
+  test) echo lua-busted vulkan-validationlayers glslang-tools luarocks git zip unzip ;;
   lint) echo lua-check luajit clang-format clang-tidy shellcheck pyflakes3 ;;
   *) echo "install-packages.sh: there is no group '$1'" >&2 && return 1 ;;
   esac

@@ -1,5 +1,6 @@
--- Reading text files.
+-- Reading and replacing files.
 local BOM = "\239\187\191"
+local PART_BYTES = 1024 * 1024
 
 local files = {}
 
@@ -12,17 +13,49 @@ end
 
 ---@param path string
 ---@param limit integer the most bytes that it may have
----@return string? text
+---@return string? bytes
 ---@return string? problem
-function files.read_text(path, limit)
+function files.read_bytes(path, limit)
   if path:find("\0", 1, true) then return nil, "the path holds a NUL byte" end
   local file, problem = io.open(path, "rb")
   if not file then return nil, problem end
-  local text, failure = file:read(limit + 1)
+  local parts, size, failure = {}, 0, nil
+  while size <= limit do -- one read would reserve all of the limit
+    local part
+    part, failure = file:read(PART_BYTES)
+    if not part then break end
+    parts[#parts + 1], size = part, size + #part
+  end
   file:close()
   if failure then return nil, ("%s: %s"):format(path, failure) end
-  if text and #text > limit then return nil, ("%s: past the limit of %d bytes"):format(path, limit) end
-  return files.clean(text or "")
+  if size > limit then return nil, ("%s: past the limit of %d bytes"):format(path, limit) end
+  return table.concat(parts)
+end
+
+---@param path string
+---@param limit integer the most bytes that it may have
+---@return string? text
+---@return string? problem
+function files.read_text(path, limit)
+  local bytes, problem = files.read_bytes(path, limit)
+  return bytes and files.clean(bytes), problem
+end
+
+---Writes beside the file and then renames, so that a failure leaves the old one whole.
+---@param path string
+---@param bytes string
+---@return string? problem
+function files.replace(path, bytes)
+  if path:find("\0", 1, true) then return "the path holds a NUL byte" end
+  local draft = ("%s.%s%x.part"):format(path, tostring({}):match("%x+$"), os.time())
+  local file, problem = io.open(draft, "wb")
+  if file then
+    local _, unwritten = file:write(bytes)
+    local _, unclosed = file:close()
+    problem = unwritten or unclosed or select(2, os.rename(draft, path))
+    if problem then os.remove(draft) end
+  end
+  return problem and problem:match("[^:]*$"):gsub("^ ", "")
 end
 
 ---The folder of a path with its last slash, or "".

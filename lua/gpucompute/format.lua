@@ -19,6 +19,7 @@ end
 ---@return string
 local function show_value(T, value)
   if T.kind == "buffer" then return value and ("<%s>"):format(describe_buffer(value)) or "false" end
+  if T.kind == "image" then return value and ("<%s>"):format(tostring(value)) or "false" end
   if T.kind == "commands" then return T.name end
   if type(value) ~= "table" then return T.number == "real" and ("%.7g"):format(value) or tostring(value) end
   local items = {}

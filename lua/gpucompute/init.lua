@@ -71,6 +71,56 @@ function gpu.commands(declaration)
   return require("gpucompute.commands")(declaration)
 end
 
+---A complete compute shader, from GLSL or SPIR-V.
+---@param declaration gpucompute.ShaderDeclaration
+---@return gpucompute.Shader
+function gpu.shader(declaration)
+  return require("gpucompute.shader")(declaration)
+end
+
+---A 2D or 3D image: zeroed, or filled from `data`.
+---@param declaration gpucompute.ImageDeclaration
+---@return gpucompute.Image
+function gpu.image(declaration)
+  return require("gpucompute.image")(declaration)
+end
+
+---The image in a PNG or JPEG file.
+---@param path string
+---@param options? { format?: string, name?: string, device?: gpucompute.Device }
+---@return gpucompute.Image
+function gpu.load_image(path, options)
+  return require("gpucompute.image.picture").load(path, options)
+end
+
+---The type of a 2D image that kernels load from and store to.
+---@param format string
+---@return gpucompute.Type
+function gpu.image2d(format)
+  return require("gpucompute.image.types").storage(2, format)
+end
+
+---The type of a 3D image that kernels load from and store to.
+---@param format string
+---@return gpucompute.Type
+function gpu.image3d(format)
+  return require("gpucompute.image.types").storage(3, format)
+end
+
+---The type of a 2D image that kernels sample.
+---@param options? gpucompute.SamplerOptions
+---@return gpucompute.Type
+function gpu.sampler2d(options)
+  return require("gpucompute.image.types").sampled(2, options)
+end
+
+---The type of a 3D image that kernels sample.
+---@param options? gpucompute.SamplerOptions
+---@return gpucompute.Type
+function gpu.sampler3d(options)
+  return require("gpucompute.image.types").sampled(3, options)
+end
+
 ---Opens a device, without making it the current one.
 ---@param options? { name?: string, index?: integer, validate?: boolean, without?: string[] }
 ---@return gpucompute.Device? device

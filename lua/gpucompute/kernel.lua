@@ -28,7 +28,9 @@ end
 ---@param key string
 function Builder:refuse_argument(key)
   local known = {}
-  for _, field in ipairs(self.definition.arguments.fields) do known[field.name] = true end
+  for _, field in ipairs(self.definition.arguments.fields) do
+    known[field.name] = true
+  end
   errors.raise("%s has no argument %s%s", self.definition.name, errors.show(key), errors.suggest(key, known))
 end
 
@@ -43,6 +45,7 @@ function kernel.declare(given, form)
     traits[i] = {
       per_element = definition.per_element[field.name],
       alignment = arguments.usual_alignment(definition, field),
+      is_read_only = definition.read_only[field.name],
       is_over = field.name == definition.over,
     }
   end

@@ -72,6 +72,14 @@ local function reference_properties(use, target, layout)
   }
 end
 
+local function image_properties(name, use, writable, layout)
+  local properties = { kind = "image", name = name, layout = layout, writable = writable, image_use = use }
+  for key, value in pairs(use) do
+    properties[key] = value
+  end
+  return properties
+end
+
 local function by_name(name, layout, what)
   local key = layout .. name
   local T = named[key]
@@ -151,6 +159,8 @@ function in_layout(T, layout)
     variant = define(array_properties(in_layout(T.element, layout), T.count))
   elseif T.kind == "buffer" then
     variant = define(reference_properties(T.use, T.element, layout))
+  elseif T.kind == "image" then
+    variant = define(image_properties(T.name, T.image_use, T.writable, layout))
   elseif T.fields then
     local properties = record_properties(T.name, T.fields, layout)
     properties.kind, properties.extent = T.kind, T.extent
@@ -299,6 +309,14 @@ function types.commands(name, kernels, salt)
     kernels = kernels,
     salt = salt,
   })
+end
+
+---@param name string which alone tells it from other image types
+---@param use gpucompute.ImageUse
+---@param writable boolean
+---@return gpucompute.Type
+function types.image(name, use, writable)
+  return define(image_properties(name, use, writable, "c"))
 end
 
 local fields_by_name = setmetatable({}, { __mode = "k" })

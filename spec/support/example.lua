@@ -1,7 +1,7 @@
--- Runs examples/NAME.lua in this process. Returns what it returns, and what it printed.
-return function(name)
+-- Runs examples/NAME.lua in this process, with the arguments. Returns what it returns, and what it printed.
+return function(name, ...)
   local lines = {}
-  local environment = setmetatable({ arg = {} }, { __index = _G })
+  local environment = setmetatable({ arg = { ... } }, { __index = _G })
   function environment.print(...)
     local words = {}
     for i = 1, select("#", ...) do

@@ -22,12 +22,16 @@ static bool needs_caution(const BindKernel *kernel, const uint8_t *bytes) {
   return gpu_arguments_alias(&kernel->signature, bytes);
 }
 
-static void settle_grid(Call *call) {
+static void settle_grid(Call *call, const GpuDevice *device) {
   GpuDispatch *dispatch = &call->dispatch;
   bind_check_lengths(call->L, call->kernel, dispatch->arguments, call->has_grid ? dispatch->grid : NULL);
   if (call->counter) {
     dispatch->counter = bind_span_range(call->L, call->counter, (BindSpan){0, 1});
     dispatch->counter.size = call->counter->layout->extent;
+  } else if (!call->has_grid && call->kernel->over->layout->kind == GPU_IMAGE) {
+    const GpuStorage *image =
+        gpu_reference_range(device, dispatch->arguments + call->kernel->over->offset, 0).storage;
+    for (int axis = 0; axis < 3; axis++) dispatch->grid[axis] = image ? image->image.size[axis] : 1;
   } else if (!call->has_grid) {
     dispatch->grid[0] = bind_argument_reference(dispatch->arguments, call->kernel->over->offset).length;
     dispatch->grid[1] = dispatch->grid[2] = 1;
@@ -41,7 +45,7 @@ static bool attempt(Call *call, bool *has_reclaimed) {
   BindMarshal marshal =
       bind_marshal_arguments(L, KERNEL, call->first, call->last, device, call->dispatch.arguments);
   device = marshal.device ? marshal.device : bind_push_current_device(L);
-  settle_grid(call);
+  settle_grid(call, device);
   BindVariant variant = {device, call->counter ? BIND_COUNTED : BIND_DIRECT,
                          needs_caution(call->kernel, call->dispatch.arguments)};
   call->dispatch.pipeline = bind_find_pipeline(call->kernel, variant);
@@ -75,10 +79,10 @@ static int run(Call *call) {
 int bind_call_kernel(lua_State *L) {
   Call call = {.L = L, .kernel = bind_check_kernel(L, KERNEL), .first = KERNEL + 1};
   if (!call.kernel->over) {
-    bind_raise(
-        L,
-        "%.100s writes no buffer that could give its grid: use kernel:dispatch(grid, ...), or declare `over`",
-        call.kernel->arguments->name);
+    bind_raise(L,
+               "%.100s writes no buffer or image that could give its grid: use kernel:dispatch(grid, ...), "
+               "or declare `over`",
+               call.kernel->arguments->name);
   }
   return run(&call);
 }

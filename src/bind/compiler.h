@@ -3,8 +3,14 @@
 #define BIND_COMPILER_H
 
 #include "bind/object.h"
+#include "core/compiler.h"
 
 extern const BindClass bind_output_class;
 extern const luaL_Reg bind_compiler_functions[];
+
+// Pushes an object that owns allocated bytes while they are copied to Lua, which can fail.
+GpuCompilerOutput *bind_new_output(lua_State *L);
+// Pushes the bytes as a string, and frees them.
+void bind_push_output(lua_State *L, GpuCompilerOutput *output);
 
 #endif

@@ -1,6 +1,8 @@
 #include "bind/kernel.h"
 #include "bind/call.h"
 #include "bind/device.h"
+#include "bind/fields.h"
+#include "bind/image.h"
 
 #include <string.h>
 
@@ -32,24 +34,18 @@ static void drop_pipelines(BindKernel *kernel, bool all) {
   }
 }
 
-static uint32_t read_number(lua_State *L, int product, const char *key) {
-  lua_getfield(L, product, key);
-  uint32_t number = lua_isboolean(L, -1) ? (uint32_t)lua_toboolean(L, -1) : (uint32_t)lua_tointeger(L, -1);
-  lua_pop(L, 1);
-  return number;
-}
-
 // The strings stay alive in the product.
 static GpuPipelineOptions read_product(lua_State *L, int product) {
   GpuPipelineOptions options = {
-      .geometry = {{read_number(L, product, "tile_x"), read_number(L, product, "tile_y"),
-                    read_number(L, product, "tile_z")},
-                   read_number(L, product, "flat")},
-      .effects =
-          read_number(L, product, "follows_references") * GPU_FOLLOWS_REFERENCES |
-          read_number(L, product, "stores_references") * (GPU_STORES_REFERENCES | GPU_STORES_ARGUMENTS),
-      .subgroup_size = read_number(L, product, "subgroup_size"),
-      .full_subgroups = read_number(L, product, "full_subgroups"),
+      .geometry = {{bind_integer_field(L, product, "tile_x"), bind_integer_field(L, product, "tile_y"),
+                    bind_integer_field(L, product, "tile_z")},
+                   bind_integer_field(L, product, "flat")},
+      .effects = bind_integer_field(L, product, "follows_references") * GPU_FOLLOWS_REFERENCES |
+                 bind_integer_field(L, product, "stores_references") *
+                     (GPU_STORES_REFERENCES | GPU_STORES_ARGUMENTS),
+      .subgroup_size = bind_integer_field(L, product, "subgroup_size"),
+      .full_subgroups = bind_integer_field(L, product, "full_subgroups"),
+      .bindings.uses_image_table = bind_integer_field(L, product, "uses_image_table"),
   };
   lua_getfield(L, product, "spirv");
   options.words = (const uint32_t *)luaL_checklstring(L, -1, &options.word_count);
@@ -86,6 +82,8 @@ void bind_build_pipeline(lua_State *L, int index, BindVariant variant) {
   lua_pushboolean(L, variant.cautious);
   lua_call(L, 4, 1);
   GpuPipelineOptions options = read_product(L, device + 1);
+  if (variant.launch != BIND_LISTED)
+    bind_list_image_arguments(L, bind_check_kernel(L, index)->arguments, &options.bindings);
   BIND_CALL(L, bind_check_device(L, device), add_pipeline(L, index, device, variant, &options));
   lua_settop(L, device - 1);
 }
@@ -109,10 +107,11 @@ static int create_kernel(lua_State *L) {
     const GpuMember *argument = &arguments->members[i];
     lua_rawgeti(L, TRAITS, i + 1);
     if (argument->layout->kind == GPU_REFERENCE) {
-      slot->per_element = read_number(L, -1, "per_element");
-      alignments[i] = (uint8_t)read_number(L, -1, "alignment");
-      if (read_number(L, -1, "is_over")) kernel->over = argument;
+      slot->per_element = bind_integer_field(L, -1, "per_element");
+      alignments[i] = (uint8_t)bind_integer_field(L, -1, "alignment");
     }
+    if (bind_integer_field(L, -1, "is_over")) kernel->over = argument;
+    if (bind_integer_field(L, -1, "is_read_only")) slot->writable = false;
     slot += argument->layout->references;
     lua_pop(L, 1);
   }

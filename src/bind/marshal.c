@@ -1,6 +1,7 @@
 #include "bind/marshal.h"
 #include "bind/buffer.h"
 #include "bind/commands.h"
+#include "bind/image.h"
 #include "bind/pins.h"
 #include "bind/scalar.h"
 #include "bind/view.h"
@@ -82,9 +83,9 @@ static bool put_enum(BindMarshal *marshal, const GpuLayout *layout, uint8_t *byt
 static GpuRange take_buffer(BindMarshal *marshal, int index, const GpuLayout *layout, const uint8_t *bytes,
                             uint32_t *length) {
   const BindBuffer *buffer = bind_test(marshal->L, index, &bind_buffer_class);
-  if (!layout->element)
+  if (!layout->element) {
     bind_marshal_refuse(marshal, layout, bytes, "a record's own type cannot be its default");
-  if (!buffer) {
+  } else if (!buffer) {
     bind_marshal_refuse(marshal, layout, bytes, "expected a buffer of %.200s, got %s", layout->element->name,
                         bind_type_name(marshal->L, index));
   } else if (buffer->layout->identity != layout->element->identity) {
@@ -116,7 +117,10 @@ static GpuRange take_list(BindMarshal *marshal, int index, const GpuLayout *layo
 static GpuStorage *put_reference(BindMarshal *marshal, int index, const GpuLayout *layout, uint8_t *bytes) {
   GpuReference reference = {0};
   GpuRange range = {0};
-  if (!lua_isboolean(marshal->L, index) || lua_toboolean(marshal->L, index)) {
+  bool is_empty = lua_isboolean(marshal->L, index) && !lua_toboolean(marshal->L, index);
+  if (layout->kind == GPU_IMAGE && !is_empty) {
+    range = gpu_storage_range(bind_take_image(marshal, index, layout, bytes));
+  } else if (!is_empty) {
     range = (layout->kind == GPU_REFERENCE ? take_buffer : take_list)(marshal, index, layout, bytes,
                                                                       &reference.length);
     if (!range.storage) bind_marshal_refuse(marshal, layout, bytes, "the buffer was released");
@@ -138,13 +142,19 @@ static GpuStorage *put_reference(BindMarshal *marshal, int index, const GpuLayou
 }
 
 void bind_marshal_reference(BindMarshal *marshal, int index, const GpuLayout *layout, uint8_t *bytes) {
-  put_reference(marshal, index, layout, bytes);
+  if (!put_reference(marshal, index, layout, bytes) && layout->kind == GPU_IMAGE)
+    bind_marshal_refuse(marshal, layout, bytes, "expected an image, got false");
 }
 
 static bool put_pinned_reference(BindMarshal *marshal, const GpuLayout *layout, uint8_t *bytes) {
   BindPins *pins = bind_pins(marshal->L, marshal->pins);
   GpuStorage *target = put_reference(marshal, -1, layout, bytes);
   if (!target) return true;
+  bool is_stored =
+      marshal->is_list || (marshal->whole != layout && marshal->whole->rules != GPU_RULES_ARGUMENTS);
+  if (layout->kind == GPU_IMAGE && is_stored && target->address == 0)
+    bind_marshal_refuse(marshal, layout, bytes,
+                        "storing an image needs the feature image_arrays, which the device lacks");
   bind_pin(marshal->L, pins, target);
   bind_remember_target(marshal->L, -1);
   return true;
@@ -267,6 +277,7 @@ bool bind_marshal_top(BindMarshal *marshal, const GpuLayout *layout, uint8_t *by
   case GPU_SCALAR: return bind_store_scalar(marshal->L, layout, bytes) || refuse_top(marshal, layout, bytes);
   case GPU_ENUM: return put_enum(marshal, layout, bytes);
   case GPU_REFERENCE:
+  case GPU_IMAGE:
   case GPU_COMMAND_LIST: return !marshal->hasty && put_pinned_reference(marshal, layout, bytes);
   default: return put_aggregate(marshal, layout, bytes);
   }

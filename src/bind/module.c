@@ -4,20 +4,27 @@
 #include "bind/compiler.h"
 #include "bind/description.h"
 #include "bind/future.h"
+#include "bind/image.h"
 #include "bind/kernel.h"
+#include "bind/picture.h"
 #include "bind/pins.h"
 #include "bind/recording.h"
+#include "bind/reflection.h"
+#include "bind/shader.h"
 #include "bind/unmarshal.h"
 #include "bind/view.h"
 
 static const BindClass *const classes[] = {
-    &bind_buffer_class, &bind_commands_class, &bind_device_class,    &bind_future_class, &bind_kernel_class,
-    &bind_output_class, &bind_pins_class,     &bind_recording_class, &bind_type_class,   &bind_view_class,
+    &bind_buffer_class,    &bind_commands_class,   &bind_device_class, &bind_future_class,
+    &bind_image_class,     &bind_kernel_class,     &bind_output_class, &bind_pins_class,
+    &bind_recording_class, &bind_reflection_class, &bind_shader_class, &bind_type_class,
+    &bind_view_class,
 };
 
 static const luaL_Reg *const functions[] = {
-    bind_buffer_functions, bind_commands_functions,  bind_compiler_functions, bind_description_functions,
-    bind_device_functions, bind_kernel_functions,    bind_raise_functions,    bind_recording_functions,
+    bind_buffer_functions, bind_commands_functions,  bind_compiler_functions,   bind_description_functions,
+    bind_device_functions, bind_image_functions,     bind_kernel_functions,     bind_picture_functions,
+    bind_raise_functions,  bind_recording_functions, bind_reflection_functions, bind_shader_functions,
     bind_type_functions,   bind_unmarshal_functions, bind_view_functions,
 };
 

@@ -78,7 +78,8 @@ bool bind_store_scalar(lua_State *L, const GpuLayout *layout, uint8_t *bytes) {
     scalar.real = lua_tonumber(L, -1);
     if (layout->extent == 4) scalar.single = (float)scalar.real;
     if (layout->extent == 2) scalar.half = to_half(scalar.real);
-  } else if (layout->number == GPU_BOOLEAN) {
+  } else if (layout->number == GPU_BOOLEAN || (layout->rules == GPU_RULES_EXPLICIT && lua_isboolean(L, -1))) {
+    // SPIR-V does not tell a bool in a block from a uint.
     if (!lua_isboolean(L, -1)) return false;
     scalar.integer = lua_toboolean(L, -1);
   } else if (!to_integer(L, layout, &scalar)) {

@@ -1,4 +1,6 @@
 #include "bind/type.h"
+#include "bind/fields.h"
+#include "bind/image.h"
 #include "bind/marshal.h"
 #include "bind/raise.h"
 
@@ -10,8 +12,8 @@
 
 // Each in the order of its enum.
 static const char *const kinds[] = {"scalar", "enum",   "vector",   "matrix", "array",
-                                    "record", "buffer", "commands", NULL};
-static const char *const rules[] = {"c", "std430", "std140", "arguments", NULL};
+                                    "record", "buffer", "commands", "image",  NULL};
+static const char *const rules[] = {"c", "std430", "std140", "arguments", "explicit", NULL};
 static const char *const numbers[] = {"boolean", "signed", "unsigned", "real", NULL};
 
 // The stack of define_type.
@@ -68,20 +70,6 @@ void bind_append_path(GpuError *message, const GpuLayout *whole, uint32_t offset
   }
 }
 
-static int read_choice(lua_State *L, const char *key, const char *const *choices) {
-  lua_getfield(L, PROPERTIES, key);
-  int choice = luaL_checkoption(L, -1, choices[0], choices);
-  lua_pop(L, 1);
-  return choice;
-}
-
-static uint32_t read_integer(lua_State *L, const char *key) {
-  lua_getfield(L, PROPERTIES, key);
-  uint32_t integer = (uint32_t)lua_tointeger(L, -1);
-  lua_pop(L, 1);
-  return integer;
-}
-
 // Keeps the value on top alive with the type, and pops it.
 static void keep(lua_State *L) {
   lua_pushboolean(L, false);
@@ -134,7 +122,7 @@ static void read_members(lua_State *L, GpuLayout *layout) {
     GpuMember *member = &layout->members[number - 1];
     lua_rawgeti(L, MEMBERS, number);
     lua_getfield(L, -1, "name");
-    *member = (GpuMember){.name = luaL_checkstring(L, -1)};
+    *member = (GpuMember){.name = luaL_checkstring(L, -1), .offset = bind_integer_field(L, -2, "offset")};
     lua_pushvalue(L, -1);
     lua_rawseti(L, ENTRY, number);
     lua_pushinteger(L, number);
@@ -149,11 +137,13 @@ static void read_members(lua_State *L, GpuLayout *layout) {
 }
 
 static void read_layout(lua_State *L, GpuLayout *layout) {
-  *layout = (GpuLayout){.kind = read_choice(L, "kind", kinds),
-                        .rules = read_choice(L, "layout", rules),
-                        .number = read_choice(L, "number", numbers),
-                        .extent = read_integer(L, "extent"),
-                        .count = read_integer(L, "count")};
+  *layout = (GpuLayout){.kind = bind_choice_field(L, PROPERTIES, "kind", kinds),
+                        .rules = bind_choice_field(L, PROPERTIES, "layout", rules),
+                        .number = bind_choice_field(L, PROPERTIES, "number", numbers),
+                        .extent = bind_integer_field(L, PROPERTIES, "extent"),
+                        .count = bind_integer_field(L, PROPERTIES, "count"),
+                        .stride = bind_integer_field(L, PROPERTIES, "stride")};
+  if (layout->kind == GPU_IMAGE) layout->image = bind_read_image_use(L, PROPERTIES);
   lua_getfield(L, PROPERTIES, "writable");
   layout->writable = lua_toboolean(L, -1);
   lua_getfield(L, PROPERTIES, "name");

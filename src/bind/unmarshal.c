@@ -1,5 +1,6 @@
 #include "bind/unmarshal.h"
 #include "bind/buffer.h"
+#include "bind/image.h"
 #include "bind/marshal.h"
 #include "bind/scalar.h"
 
@@ -28,6 +29,8 @@ static void push_reference(const BindUnmarshal *unmarshal, const GpuLayout *layo
   GpuRange range = gpu_reference_range(bind_check_device(L, unmarshal->device), bytes, stride);
   if (!range.storage) {
     lua_pushboolean(L, false);
+  } else if (layout->kind == GPU_IMAGE) {
+    bind_push_image(L, unmarshal->device, range.storage);
   } else if (layout->kind == GPU_COMMAND_LIST) {
     bind_push_remembered(L, unmarshal->device, range.storage);
   } else {
@@ -62,6 +65,7 @@ void bind_unmarshal(const BindUnmarshal *unmarshal, const GpuLayout *layout, con
   case GPU_ENUM: push_enum(unmarshal, layout, bytes); break;
   case GPU_RECORD: push_record(unmarshal, layout, bytes); break;
   case GPU_REFERENCE:
+  case GPU_IMAGE:
   case GPU_COMMAND_LIST: push_reference(unmarshal, layout, bytes); break;
   default: bind_unmarshal_list(unmarshal, layout->element, layout->count, layout->stride, bytes);
   }

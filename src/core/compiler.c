@@ -8,6 +8,8 @@
 
 enum { RULES = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT };
 
+typedef enum { TEXT, SPIRV, FOREIGN_SPIRV } Goal;
+
 static GpuStatus deliver(GpuCompilerOutput *output, const void *data, size_t size, GpuStatus status) {
   output->data = calloc(size + 1, 1);
   if (!output->data) return GPU_OUT_OF_MEMORY;
@@ -20,8 +22,8 @@ static GpuStatus deliver_text(GpuCompilerOutput *output, const char *text, GpuSt
   return deliver(output, text, strlen(text), status);
 }
 
-static GpuStatus generate(glslang_program_t *program, GpuCompilerOutput *output) {
-  if (!glslang_program_link(program, RULES)) {
+static GpuStatus generate(glslang_program_t *program, Goal goal, GpuCompilerOutput *output) {
+  if (!glslang_program_link(program, RULES) || (goal == FOREIGN_SPIRV && !glslang_program_map_io(program))) {
     return deliver_text(output, glslang_program_get_info_log(program), GPU_MISUSE);
   }
   // Drivers optimize anyway, but may crash on the invalid SPIR-V that glslang makes of some odd programs.
@@ -33,15 +35,15 @@ static GpuStatus generate(glslang_program_t *program, GpuCompilerOutput *output)
                  glslang_program_SPIRV_get_size(program) * sizeof(uint32_t), GPU_OK);
 }
 
-static GpuStatus link_shader(glslang_shader_t *shader, GpuCompilerOutput *output) {
+static GpuStatus link_shader(glslang_shader_t *shader, Goal goal, GpuCompilerOutput *output) {
   glslang_program_t *program = glslang_program_create();
   glslang_program_add_shader(program, shader);
-  GpuStatus status = generate(program, output);
+  GpuStatus status = generate(program, goal, output);
   glslang_program_delete(program);
   return status;
 }
 
-static GpuStatus translate(const char *source, bool to_spirv, GpuCompilerOutput *output) {
+static GpuStatus translate(const char *source, Goal goal, GpuCompilerOutput *output) {
   gpu_process_start_compiler();
   glslang_resource_t limits = *glslang_default_resource();
   limits.max_compute_work_group_size_z = limits.max_compute_work_group_size_x; // the device has the last word
@@ -59,11 +61,14 @@ static GpuStatus translate(const char *source, bool to_spirv, GpuCompilerOutput 
       .resource = &limits,
   };
   glslang_shader_t *shader = glslang_shader_create(&input);
+  if (goal == FOREIGN_SPIRV)
+    glslang_shader_set_options(shader,
+                               GLSLANG_SHADER_AUTO_MAP_BINDINGS | GLSLANG_SHADER_VULKAN_RULES_RELAXED);
   GpuStatus status;
-  if (!glslang_shader_preprocess(shader, &input) || (to_spirv && !glslang_shader_parse(shader, &input))) {
+  if (!glslang_shader_preprocess(shader, &input) || (goal != TEXT && !glslang_shader_parse(shader, &input))) {
     status = deliver_text(output, glslang_shader_get_info_log(shader), GPU_MISUSE);
-  } else if (to_spirv) {
-    status = link_shader(shader, output);
+  } else if (goal != TEXT) {
+    status = link_shader(shader, goal, output);
   } else {
     status = deliver_text(output, glslang_shader_get_preprocessed_code(shader), GPU_OK);
   }
@@ -72,9 +77,13 @@ static GpuStatus translate(const char *source, bool to_spirv, GpuCompilerOutput 
 }
 
 GpuStatus gpu_preprocess(const char *source, GpuCompilerOutput *output) {
-  return translate(source, false, output);
+  return translate(source, TEXT, output);
 }
 
 GpuStatus gpu_compile(const char *source, GpuCompilerOutput *output) {
-  return translate(source, true, output);
+  return translate(source, SPIRV, output);
+}
+
+GpuStatus gpu_compile_foreign(const char *source, GpuCompilerOutput *output) {
+  return translate(source, FOREIGN_SPIRV, output);
 }

@@ -14,5 +14,7 @@ typedef struct {
 
 GpuStatus gpu_preprocess(const char *source, GpuCompilerOutput *output);
 GpuStatus gpu_compile(const char *source, GpuCompilerOutput *output);
+// Also takes what OpenGL allows: uniforms outside blocks, and resources with no binding.
+GpuStatus gpu_compile_foreign(const char *source, GpuCompilerOutput *output);
 
 #endif

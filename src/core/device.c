@@ -9,17 +9,19 @@ GpuStatus gpu_check(GpuDevice *device, VkResult result, const char *doing) {
   return gpu_vulkan_status(result, doing, &device->error);
 }
 
-// Kernels reach all memory by address, so one layout with only push constants serves them all.
-static GpuStatus create_pipeline_layout(GpuDevice *device) {
+GpuStatus gpu_pipeline_layout_create(GpuDevice *device, const VkDescriptorSetLayout *sets, uint32_t set_count,
+                                     VkPipelineLayout *created) {
   VkPushConstantRange push = {.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
                               .size = device->info.limits.push_constants};
   VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                     .setLayoutCount = set_count,
+                                     .pSetLayouts = sets,
                                      .pushConstantRangeCount = 1,
                                      .pPushConstantRanges = &push};
   VkPipelineLayout layout;
   GPU_TRY(gpu_check(device, device->vk.vkCreatePipelineLayout(device->handle, &info, NULL, &layout),
-                    "opening the device"));
-  device->pipeline_layout = layout;
+                    "making a pipeline layout"));
+  *created = layout;
   return GPU_OK;
 }
 
@@ -28,7 +30,8 @@ static GpuStatus start(GpuDevice *device, const GpuDeviceOptions *options) {
   GPU_TRY(gpu_instance_choose(&device->instance, options, &device->physical, &device->info.adapter,
                               &device->error));
   GPU_TRY(gpu_negotiate_device(device, options->without));
-  GPU_TRY(create_pipeline_layout(device));
+  // Kernels reach buffers by address, so one layout with only push constants serves all that use no image.
+  GPU_TRY(gpu_pipeline_layout_create(device, NULL, 0, &device->pipeline_layout));
   GPU_TRY(gpu_queue_start(device));
   gpu_order_reset(&device->order);
   gpu_memory_start(device);
@@ -60,6 +63,8 @@ static void destroy_contents(GpuDevice *device) {
   gpu_staging_stop(device);
   gpu_faults_stop(device);
   gpu_storages_stop(device);
+  gpu_image_table_stop(device);
+  gpu_samplers_stop(device);
   gpu_reach_stop(device);
   gpu_memory_stop(device);
   device->vk.vkDestroyQueryPool(device->handle, device->timer.queries, NULL);

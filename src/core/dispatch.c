@@ -24,6 +24,7 @@ typedef struct {
   GpuAccessList *accesses; // each owns its storage until the call ends
   Push push;
   uint32_t push_size;
+  GpuStorage *set;
 } Call;
 
 GpuLaunchHeader gpu_launch_header(const GpuPipeline *pipeline) {
@@ -84,7 +85,7 @@ static GpuStatus replace_with_snapshot(Call *call, GpuRange range, uint8_t *argu
 static GpuStatus gather_accesses(Call *call) {
   const GpuReferenceMap *map = &call->dispatch->signature->map;
   uint8_t *arguments = call->dispatch->arguments;
-  if (!GPU_RESERVE(*call->accesses, map->count + 2)) return GPU_NO_HOST_MEMORY(&call->device->error);
+  if (!GPU_RESERVE(*call->accesses, map->count + 3)) return GPU_NO_HOST_MEMORY(&call->device->error);
   for (const GpuReferenceSlot *slot = map->slots; slot < map->slots + map->count; slot++) {
     GpuRange range = gpu_reference_range(call->device, arguments + slot->offset, slot->stride);
     if (!range.storage) continue;
@@ -97,6 +98,12 @@ static GpuStatus gather_accesses(Call *call) {
     }
   }
   return GPU_OK;
+}
+
+static GpuStatus describe_images(Call *call) {
+  GPU_TRY(gpu_set_create(call->dispatch->pipeline, &call->set));
+  add_temporary(call, call->set);
+  return gpu_set_write_arguments(call->set, call->dispatch->arguments);
 }
 
 static GpuStatus place_arguments(Call *call) {
@@ -127,6 +134,7 @@ static void emit_direct(Call *call) {
   GpuLaunchHeader *header = &call->push.header;
   GpuOp op = {.kind = GPU_OP_DISPATCH,
               .pipeline = call->dispatch->pipeline,
+              .set = call->set,
               .push = &call->push,
               .push_size = call->push_size};
   uint64_t groups[3];
@@ -169,6 +177,7 @@ static GpuStatus run(Call *call) {
   GpuPipeline *pipeline = call->dispatch->pipeline;
   GpuRange record = {0};
   GPU_TRY(gather_accesses(call));
+  if (pipeline->interface && pipeline->interface->count > 0) GPU_TRY(describe_images(call));
   GPU_TRY(place_arguments(call));
   if (call->dispatch->counter.storage) GPU_TRY(plan_counted(call, &record));
   GpuWork work = {.accesses = call->accesses->items,
@@ -180,6 +189,7 @@ static GpuStatus run(Call *call) {
     GpuOp op = {.kind = GPU_OP_DISPATCH_INDIRECT,
                 .source = record,
                 .pipeline = pipeline,
+                .set = call->set,
                 .push = &call->push,
                 .push_size = call->push_size};
     gpu_work_emit(call->device, &op);

@@ -1,7 +1,6 @@
 #include "core/features.h"
+#include "core/spirv.h"
 #include "core/util.h"
-
-#include <spirv/unified1/spirv.h>
 
 static const char *const names[GPU_FEATURE_COUNT] = {
     [GPU_FLOAT64] = "float64",
@@ -13,6 +12,14 @@ static const char *const names[GPU_FEATURE_COUNT] = {
     [GPU_FLOAT64_ATOMICS] = "float64_atomics",
     [GPU_INT64_ATOMICS] = "int64_atomics",
     [GPU_IMAGE_ARRAYS] = "image_arrays",
+    [GPU_EXTENDED_IMAGE_FORMATS] = "extended_image_formats",
+    [GPU_UNFORMATTED_IMAGE_READS] = "unformatted_image_reads",
+    [GPU_UNFORMATTED_IMAGE_WRITES] = "unformatted_image_writes",
+    [GPU_ROBUST_IMAGES] = "robust_images",
+    [GPU_UNIFORM_16BIT] = "uniform_16bit",
+    [GPU_UNIFORM_8BIT] = "uniform_8bit",
+    [GPU_MEMORY_MODEL] = "memory_model",
+    [GPU_VARIABLE_POINTERS] = "variable_pointers",
     [GPU_SUBGROUP_VOTE] = "subgroup_vote",
     [GPU_SUBGROUP_ARITHMETIC] = "subgroup_arithmetic",
     [GPU_SUBGROUP_BALLOT] = "subgroup_ballot",
@@ -35,6 +42,7 @@ static const struct {
     {SpvCapabilityShader, 0},
     {SpvCapabilityPhysicalStorageBufferAddresses, 0},
     {SpvCapabilityGroupNonUniform, 0},
+    {SpvCapabilityImageQuery, 0},
     {SpvCapabilityFloat64, NEEDS(GPU_FLOAT64)},
     {SpvCapabilityFloat16, NEEDS(GPU_FLOAT16)},
     {SpvCapabilityInt64, NEEDS(GPU_INT64)},
@@ -46,6 +54,21 @@ static const struct {
     {SpvCapabilityAtomicFloat32AddEXT, NEEDS(GPU_FLOAT_ATOMICS)},
     {SpvCapabilityAtomicFloat64AddEXT, NEEDS(GPU_FLOAT64_ATOMICS)},
     {SpvCapabilityInt64Atomics, NEEDS(GPU_INT64_ATOMICS)},
+    {SpvCapabilityShaderNonUniform, NEEDS(GPU_IMAGE_ARRAYS)},
+    {SpvCapabilityRuntimeDescriptorArray, NEEDS(GPU_IMAGE_ARRAYS)},
+    {SpvCapabilitySampledImageArrayNonUniformIndexing, NEEDS(GPU_IMAGE_ARRAYS)},
+    {SpvCapabilityStorageImageArrayNonUniformIndexing, NEEDS(GPU_IMAGE_ARRAYS)},
+    {SpvCapabilityStorageImageExtendedFormats, NEEDS(GPU_EXTENDED_IMAGE_FORMATS)},
+    {SpvCapabilityStorageImageReadWithoutFormat, NEEDS(GPU_UNFORMATTED_IMAGE_READS)},
+    {SpvCapabilityStorageImageWriteWithoutFormat, NEEDS(GPU_UNFORMATTED_IMAGE_WRITES)},
+    {SpvCapabilityUniformAndStorageBuffer16BitAccess, NEEDS(GPU_UNIFORM_16BIT)},
+    {SpvCapabilityStoragePushConstant16, NEEDS(GPU_UNIFORM_16BIT)},
+    {SpvCapabilityUniformAndStorageBuffer8BitAccess, NEEDS(GPU_UNIFORM_8BIT)},
+    {SpvCapabilityStoragePushConstant8, NEEDS(GPU_UNIFORM_8BIT)},
+    {SpvCapabilityVulkanMemoryModel, NEEDS(GPU_MEMORY_MODEL)},
+    {SpvCapabilityVulkanMemoryModelDeviceScope, NEEDS(GPU_MEMORY_MODEL)},
+    {SpvCapabilityVariablePointers, NEEDS(GPU_VARIABLE_POINTERS)},
+    {SpvCapabilityVariablePointersStorageBuffer, NEEDS(GPU_VARIABLE_POINTERS)},
     {SpvCapabilityGroupNonUniformVote, NEEDS(GPU_SUBGROUP_VOTE)},
     {SpvCapabilityGroupNonUniformArithmetic, NEEDS(GPU_SUBGROUP_ARITHMETIC)},
     {SpvCapabilityGroupNonUniformBallot, NEEDS(GPU_SUBGROUP_BALLOT)},
@@ -55,8 +78,6 @@ static const struct {
     {SpvCapabilityGroupNonUniformQuad, NEEDS(GPU_SUBGROUP_QUAD)},
     {SpvCapabilityGroupNonUniformPartitionedNV, NEEDS(GPU_SUBGROUP_PARTITION)},
 };
-
-enum { SPIRV_HEADER_WORDS = 5 };
 
 const char *gpu_feature_name(GpuFeature feature) {
   return names[feature];
@@ -69,8 +90,11 @@ static GpuStatus check_capability(GpuFeatureSet features, uint32_t capability, G
     if ((capabilities[i].features & ~features) == 0) return GPU_OK;
     if (!missing) missing = capabilities[i].features & ~features;
   }
-  if (!missing)
-    return GPU_FAIL(error, GPU_MISUSE, "needs SPIR-V capability %u, which is unsupported", capability);
+  if (!missing) {
+    gpu_error_set(error, "needs the unsupported SPIR-V capability ");
+    gpu_spirv_name_capability(capability, error);
+    return GPU_MISUSE;
+  }
   return GPU_FAIL(error, GPU_MISUSE, "needs the feature %s, which the device lacks",
                   names[__builtin_ctz(missing)]);
 }
@@ -78,7 +102,7 @@ static GpuStatus check_capability(GpuFeatureSet features, uint32_t capability, G
 GpuStatus gpu_features_check_spirv(GpuFeatureSet features, const uint32_t *words, size_t count,
                                    GpuError *error) {
   const uint32_t declaration = 2U << SpvWordCountShift | SpvOpCapability;
-  for (size_t at = SPIRV_HEADER_WORDS; at + 1 < count && words[at] == declaration; at += 2) {
+  for (size_t at = GPU_SPIRV_HEADER_WORDS; at + 1 < count && words[at] == declaration; at += 2) {
     GPU_TRY(check_capability(features, words[at + 1], error));
   }
   return GPU_OK;

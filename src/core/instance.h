@@ -15,6 +15,8 @@
   X(vkGetPhysicalDeviceProperties)                                                                           \
   X(vkGetPhysicalDeviceProperties2)                                                                          \
   X(vkGetPhysicalDeviceFeatures2)                                                                            \
+  X(vkGetPhysicalDeviceFormatProperties)                                                                     \
+  X(vkGetPhysicalDeviceImageFormatProperties)                                                                \
   X(vkGetPhysicalDeviceMemoryProperties)                                                                     \
   X(vkGetPhysicalDeviceQueueFamilyProperties)                                                                \
   X(vkCreateDevice)                                                                                          \

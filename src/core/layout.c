@@ -55,6 +55,8 @@ static uint64_t lay_out_arguments(GpuLayout *layout) {
 }
 
 static uint64_t lay_out(GpuLayout *layout) {
+  layout->align = 1;
+  if (layout->rules == GPU_RULES_EXPLICIT) return layout->extent;
   switch (layout->kind) {
   case GPU_SCALAR:
   case GPU_ENUM: layout->align = layout->extent; return layout->extent;
@@ -62,6 +64,7 @@ static uint64_t lay_out(GpuLayout *layout) {
     return layout->rules == GPU_RULES_ARGUMENTS ? lay_out_arguments(layout) : lay_out_fields(layout);
   case GPU_REFERENCE:
   case GPU_COMMAND_LIST:
+  case GPU_IMAGE:
     layout->align = layout->rules == GPU_RULES_C ? sizeof(uint32_t) : sizeof(GpuReference); // as a uvec4
     layout->references = 1;
     return sizeof(GpuReference);

@@ -3,6 +3,7 @@
 #define GPU_LAYOUT_H
 
 #include "core/error.h"
+#include "core/format.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,6 +17,7 @@ typedef enum {
   GPU_RULES_STD430,
   GPU_RULES_STD140,
   GPU_RULES_ARGUMENTS, // of a kernel, as a record whose fields each keep their own rules
+  GPU_RULES_EXPLICIT,  // of a shader's block: its extents, offsets and strides are given
 } GpuRules;
 
 typedef enum {
@@ -27,6 +29,7 @@ typedef enum {
   GPU_RECORD,
   GPU_REFERENCE,
   GPU_COMMAND_LIST, // a reference to one
+  GPU_IMAGE,        // likewise
 } GpuLayoutKind;
 
 typedef enum { GPU_BOOLEAN, GPU_SIGNED, GPU_UNSIGNED, GPU_REAL } GpuNumberClass;
@@ -39,7 +42,7 @@ typedef struct {
 
 typedef struct {
   uint32_t offset;
-  uint32_t stride; // the size of its target's elements, or 0 for a command list
+  uint32_t stride; // the size of its target's elements, or 0 for a command list or an image
   bool writable;
   bool per_element; // an argument of which each thread gets one element
 } GpuReferenceSlot;
@@ -76,10 +79,11 @@ struct GpuLayout {
   const GpuLayout *element; // for a reference, the type in the buffer
   GpuMember *members;
   bool writable; // a reference that kernels may write through
+  GpuImageUse image;
 };
 
 static inline bool gpu_layout_is_reference(const GpuLayout *layout) {
-  return layout->kind == GPU_REFERENCE || layout->kind == GPU_COMMAND_LIST;
+  return layout->kind == GPU_REFERENCE || layout->kind == GPU_COMMAND_LIST || layout->kind == GPU_IMAGE;
 }
 
 // Works out sizes and offsets from the kind, rules and parts, and for a scalar its extent.

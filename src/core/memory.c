@@ -83,7 +83,7 @@ static GpuStatus back_block(GpuDevice *device, GpuBlock *block) {
       .size = block->size,
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-               VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
+               VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
   };
   VkBuffer buffer;
   GPU_TRY(gpu_check(device, device->vk.vkCreateBuffer(device->handle, &buffer_info, NULL, &buffer), doing));
@@ -203,6 +203,23 @@ GpuStatus gpu_memory_allocate(GpuDevice *device, GpuMemoryKind kind, uint64_t si
     list_free(rest);
   }
   *span = found;
+  return GPU_OK;
+}
+
+GpuStatus gpu_memory_allocate_apart(GpuDevice *device, const VkMemoryRequirements *needs, const char *doing,
+                                    VkDeviceMemory *memory) {
+  VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                               .allocationSize = needs->size,
+                               .memoryTypeIndex =
+                                   choose_memory_type(device, GPU_MEMORY_DEVICE, needs->memoryTypeBits)};
+  VkDeviceMemory allocated;
+  GPU_TRY(gpu_queue_poll(device));
+  if (device->vk.vkAllocateMemory(device->handle, &info, NULL, &allocated) != VK_SUCCESS) {
+    GPU_TRY(gpu_queue_wait(device, gpu_queue_tick(&device->queue), GPU_FOREVER));
+    destroy_idle_blocks(device);
+    GPU_TRY(gpu_check(device, device->vk.vkAllocateMemory(device->handle, &info, NULL, &allocated), doing));
+  }
+  *memory = allocated;
   return GPU_OK;
 }
 

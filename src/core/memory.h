@@ -47,5 +47,16 @@ void gpu_memory_stop(GpuDevice *device);
 GpuStatus gpu_memory_allocate(GpuDevice *device, GpuMemoryKind kind, uint64_t size, GpuSpan **span);
 // The span becomes reusable when submission `tick` has ended.
 void gpu_memory_free(GpuDevice *device, GpuSpan *span, uint64_t tick);
+// Memory that is no part of a block, for the caller to free.
+GpuStatus gpu_memory_allocate_apart(GpuDevice *device, const VkMemoryRequirements *needs, const char *doing,
+                                    VkDeviceMemory *memory);
+
+static inline VkBuffer gpu_range_buffer(GpuRange range) {
+  return range.storage->span->block->buffer;
+}
+
+static inline uint64_t gpu_range_buffer_offset(GpuRange range) {
+  return range.storage->span->offset + range.offset;
+}
 
 #endif

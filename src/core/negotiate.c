@@ -10,9 +10,10 @@ typedef struct {
   VkPhysicalDeviceVulkan12Features v12;
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
   VkPhysicalDeviceSubgroupSizeControlFeaturesEXT sizes;
+  VkPhysicalDeviceImageRobustnessFeaturesEXT images;
 } Switches;
 
-enum { MAX_SWITCHES = 4, MAX_QUEUE_FAMILIES = 16 };
+enum { MAX_SWITCHES = 7, MAX_QUEUE_FAMILIES = 16 };
 
 #define SWITCH(member) offsetof(Switches, member)
 
@@ -42,7 +43,26 @@ static const struct {
     [GPU_IMAGE_ARRAYS] = {.switches = {SWITCH(v12.runtimeDescriptorArray),
                                        SWITCH(v12.descriptorBindingPartiallyBound),
                                        SWITCH(v12.shaderStorageImageArrayNonUniformIndexing),
-                                       SWITCH(v12.shaderSampledImageArrayNonUniformIndexing)}},
+                                       SWITCH(v12.shaderSampledImageArrayNonUniformIndexing),
+                                       SWITCH(v12.descriptorBindingStorageImageUpdateAfterBind),
+                                       SWITCH(v12.descriptorBindingSampledImageUpdateAfterBind),
+                                       SWITCH(v12.descriptorBindingUpdateUnusedWhilePending)}},
+    [GPU_EXTENDED_IMAGE_FORMATS] = {.switches = {SWITCH(core.features.shaderStorageImageExtendedFormats)}},
+    [GPU_UNFORMATTED_IMAGE_READS] = {.switches = {SWITCH(core.features.shaderStorageImageReadWithoutFormat)}},
+    [GPU_UNFORMATTED_IMAGE_WRITES] = {.switches = {SWITCH(
+                                          core.features.shaderStorageImageWriteWithoutFormat)}},
+    [GPU_ROBUST_IMAGES] = {.switches = {SWITCH(images.robustImageAccess)},
+                           .extension = VK_EXT_IMAGE_ROBUSTNESS_EXTENSION_NAME},
+    [GPU_UNIFORM_16BIT] = {.switches = {SWITCH(v11.storageBuffer16BitAccess),
+                                        SWITCH(v11.uniformAndStorageBuffer16BitAccess),
+                                        SWITCH(v11.storagePushConstant16)}},
+    [GPU_UNIFORM_8BIT] = {.switches = {SWITCH(v12.storageBuffer8BitAccess),
+                                       SWITCH(v12.uniformAndStorageBuffer8BitAccess),
+                                       SWITCH(v12.storagePushConstant8)}},
+    [GPU_MEMORY_MODEL] = {.switches = {SWITCH(v12.vulkanMemoryModel),
+                                       SWITCH(v12.vulkanMemoryModelDeviceScope)}},
+    [GPU_VARIABLE_POINTERS] = {.switches = {SWITCH(v11.variablePointers),
+                                            SWITCH(v11.variablePointersStorageBuffer)}},
     [GPU_SUBGROUP_VOTE] = {.operations = VK_SUBGROUP_FEATURE_VOTE_BIT},
     [GPU_SUBGROUP_ARITHMETIC] = {.operations = VK_SUBGROUP_FEATURE_ARITHMETIC_BIT},
     [GPU_SUBGROUP_BALLOT] = {.operations = VK_SUBGROUP_FEATURE_BALLOT_BIT},
@@ -67,6 +87,17 @@ static const struct {
     {SWITCH(v12.timelineSemaphore), "timelineSemaphore"},
 };
 
+// What existing shaders rely on without declaring it. Each is switched on where the device has it.
+static const size_t courtesies[] = {
+    SWITCH(core.features.robustBufferAccess), // bounds descriptors, not addresses
+    SWITCH(core.features.shaderUniformBufferArrayDynamicIndexing),
+    SWITCH(core.features.shaderStorageBufferArrayDynamicIndexing),
+    SWITCH(core.features.shaderSampledImageArrayDynamicIndexing),
+    SWITCH(core.features.shaderStorageImageArrayDynamicIndexing),
+    SWITCH(v12.uniformBufferStandardLayout),
+    SWITCH(v12.subgroupBroadcastDynamicId),
+};
+
 static VkBool32 *switch_at(Switches *switches, size_t offset) {
   return (VkBool32 *)((char *)switches + offset);
 }
@@ -78,12 +109,17 @@ static void chain_switches(Switches *switches, GpuFeatureSet features) {
   switches->v12.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
   switches->atomics.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT;
   switches->sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT;
+  switches->images.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_ROBUSTNESS_FEATURES_EXT;
   switches->core.pNext = &switches->v11;
   switches->v11.pNext = &switches->v12;
   void **tail = &switches->v12.pNext;
   if (features & (GPU_FEATURE_BIT(GPU_FLOAT_ATOMICS) | GPU_FEATURE_BIT(GPU_FLOAT64_ATOMICS))) {
     *tail = &switches->atomics;
     tail = &switches->atomics.pNext;
+  }
+  if (features & GPU_FEATURE_BIT(GPU_ROBUST_IMAGES)) {
+    *tail = &switches->images;
+    tail = &switches->images.pNext;
   }
   if (features & GPU_FEATURE_BIT(GPU_SUBGROUP_SIZE_CONTROL)) *tail = &switches->sizes;
 }
@@ -131,6 +167,7 @@ static VkSubgroupFeatureFlags read_properties(GpuDevice *device, bool has_size_c
   memcpy(limits->workgroup_count, given->maxComputeWorkGroupCount, sizeof limits->workgroup_count);
   limits->shared_memory = given->maxComputeSharedMemorySize;
   limits->push_constants = (uint32_t)gpu_min(given->maxPushConstantsSize, GPU_MAX_PUSH_SIZE);
+  device->driver_limits = *given;
   device->info.vendor = all.properties.vendorID;
   device->info.cuts_loops = v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
   device->timer.seconds_per_count = given->timestampPeriod * 1e-9;
@@ -150,6 +187,8 @@ static GpuStatus choose_features(GpuDevice *device, GpuFeatureSet candidates, Sw
     }
     *switch_at(enabled, baseline[i].offset) = VK_TRUE;
   }
+  for (size_t i = 0; i < GPU_COUNT_OF(courtesies); i++)
+    *switch_at(enabled, courtesies[i]) = *switch_at(&offered, courtesies[i]);
   for (int feature = 0; feature < GPU_FEATURE_COUNT; feature++) {
     const size_t *switches = recipes[feature].switches;
     bool usable = (candidates & GPU_FEATURE_BIT(feature)) && !(recipes[feature].operations & ~operations);

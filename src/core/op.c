@@ -1,5 +1,6 @@
 #include "core/op.h"
 #include "core/state.h"
+#include "core/texels.h"
 
 enum {
   KERNEL_STAGE = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
@@ -7,7 +8,8 @@ enum {
   ALL_STAGES = INDIRECT_STAGES | VK_PIPELINE_STAGE_TRANSFER_BIT,
   KERNEL_ACCESS = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT,
   INDIRECT_ACCESS = KERNEL_ACCESS | VK_ACCESS_INDIRECT_COMMAND_READ_BIT,
-  ALL_ACCESS = INDIRECT_ACCESS | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
+  ALL_ACCESS = INDIRECT_ACCESS | VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT |
+               VK_ACCESS_TRANSFER_WRITE_BIT,
   ALL_WRITES = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
 };
 
@@ -62,22 +64,17 @@ void gpu_encode_barrier(GpuDevice *device, GpuEncoder *encoder, GpuBarrier barri
                                   &memory, 0, NULL, 0, NULL);
 }
 
-static VkBuffer buffer_of(GpuRange range) {
-  return range.storage->span->block->buffer;
-}
-
-static uint64_t offset_of(GpuRange range) {
-  return range.storage->span->offset + range.offset;
-}
-
 static void bind_kernel(GpuDevice *device, GpuEncoder *encoder, const GpuOp *op) {
   VkPipeline pipeline = op->pipeline->handle;
   if (encoder->bound != pipeline) {
     device->vk.vkCmdBindPipeline(encoder->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     encoder->bound = pipeline;
   }
-  device->vk.vkCmdPushConstants(encoder->commands, device->pipeline_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                op->push_size, op->push);
+  const GpuInterface *interface = op->pipeline->interface;
+  if (interface) gpu_interface_encode(device, encoder->commands, interface, op->set);
+  VkPipelineLayout layout = interface ? interface->layout : device->pipeline_layout;
+  device->vk.vkCmdPushConstants(encoder->commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, op->push_size,
+                                op->push);
 }
 
 void gpu_encode(GpuDevice *device, GpuEncoder *encoder, const GpuOp *op) {
@@ -90,15 +87,23 @@ void gpu_encode(GpuDevice *device, GpuEncoder *encoder, const GpuOp *op) {
     break;
   case GPU_OP_DISPATCH_INDIRECT:
     bind_kernel(device, encoder, op);
-    device->vk.vkCmdDispatchIndirect(commands, buffer_of(op->source), offset_of(op->source));
+    device->vk.vkCmdDispatchIndirect(commands, gpu_range_buffer(op->source),
+                                     gpu_range_buffer_offset(op->source));
     break;
   case GPU_OP_COPY: {
-    VkBufferCopy region = {offset_of(op->source), offset_of(op->target), op->target.size};
-    device->vk.vkCmdCopyBuffer(commands, buffer_of(op->source), buffer_of(op->target), 1, &region);
+    VkBufferCopy region = {gpu_range_buffer_offset(op->source), gpu_range_buffer_offset(op->target),
+                           op->target.size};
+    device->vk.vkCmdCopyBuffer(commands, gpu_range_buffer(op->source), gpu_range_buffer(op->target), 1,
+                               &region);
     break;
   }
   case GPU_OP_ZERO:
-    device->vk.vkCmdFillBuffer(commands, buffer_of(op->target), offset_of(op->target), op->target.size, 0);
+    device->vk.vkCmdFillBuffer(commands, gpu_range_buffer(op->target), gpu_range_buffer_offset(op->target),
+                               op->target.size, 0);
     break;
+  case GPU_OP_START_IMAGE:
+    gpu_texels_encode_start(device, commands, gpu_texels_of(op->target.storage));
+    break;
+  case GPU_OP_COPY_IMAGE: gpu_texels_encode_copy(device, commands, op->target, op->source); break;
   }
 }

@@ -22,7 +22,9 @@ typedef enum {
   GPU_OP_DISPATCH,
   GPU_OP_DISPATCH_INDIRECT,
   GPU_OP_COPY,
-  GPU_OP_ZERO
+  GPU_OP_ZERO,
+  GPU_OP_START_IMAGE,
+  GPU_OP_COPY_IMAGE,
 } GpuOpKind;
 
 typedef struct {
@@ -30,6 +32,7 @@ typedef struct {
   GpuBarrier barrier;
   GpuRange target, source; // an indirect dispatch reads its group counts from `source`
   GpuPipeline *pipeline;
+  const GpuStorage *set; // the descriptors of a dispatch, if it has any
   uint32_t groups[3];
   uint32_t push_size;
   const void *push;

@@ -4,8 +4,10 @@
 
 #include <string.h>
 
-static GpuStatus build(GpuDevice *device, const GpuPipelineOptions *options, VkPipeline *built) {
+static GpuStatus build(GpuDevice *device, const GpuPipelineOptions *options, GpuPipeline *pipeline) {
   const char *doing = "building a kernel";
+  if (options->bindings.count > 0 || options->bindings.uses_image_table)
+    GPU_TRY(gpu_interface_create(device, &options->bindings, &pipeline->interface));
   VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                    .codeSize = options->word_count * sizeof(uint32_t),
                                    .pCode = options->words};
@@ -25,11 +27,11 @@ static GpuStatus build(GpuDevice *device, const GpuPipelineOptions *options, VkP
                 .flags = fills ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT : 0,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = module,
-                .pName = "main"},
-      .layout = device->pipeline_layout,
+                .pName = options->entry ? options->entry : "main"},
+      .layout = pipeline->interface ? pipeline->interface->layout : device->pipeline_layout,
   };
   VkResult result =
-      device->vk.vkCreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info, NULL, built);
+      device->vk.vkCreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->handle);
   device->vk.vkDestroyShaderModule(device->handle, module, NULL);
   return gpu_check(device, result, doing);
 }
@@ -51,8 +53,9 @@ GpuStatus gpu_pipeline_create(GpuDevice *device, const GpuPipelineOptions *optio
                             .fault_texts_size = options->fault_texts_size,
                             .next = device->pipelines};
   memcpy(pipeline->fault_texts, options->fault_texts, options->fault_texts_size);
-  GpuStatus status = build(device, options, &pipeline->handle);
+  GpuStatus status = build(device, options, pipeline);
   if (status != GPU_OK) {
+    if (pipeline->interface) gpu_interface_destroy(device, pipeline->interface);
     free(pipeline);
     return status;
   }
@@ -67,6 +70,7 @@ GpuStatus gpu_pipeline_create(GpuDevice *device, const GpuPipelineOptions *optio
 static void destroy(GpuDevice *device, GpuRetired *retired) {
   GpuPipeline *pipeline = (GpuPipeline *)retired;
   if (pipeline->handle) device->vk.vkDestroyPipeline(device->handle, pipeline->handle, NULL);
+  if (pipeline->interface) gpu_interface_destroy(device, pipeline->interface);
   *(pipeline->previous ? &pipeline->previous->next : &device->pipelines) = pipeline->next;
   if (pipeline->next) pipeline->next->previous = pipeline->previous;
   free(pipeline);
@@ -87,5 +91,6 @@ void gpu_pipelines_stop(GpuDevice *device) {
   for (GpuPipeline *pipeline = device->pipelines; pipeline; pipeline = pipeline->next) {
     device->vk.vkDestroyPipeline(device->handle, pipeline->handle, NULL);
     pipeline->handle = VK_NULL_HANDLE;
+    if (pipeline->interface) gpu_interface_stop(device, pipeline->interface);
   }
 }

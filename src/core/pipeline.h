@@ -2,6 +2,7 @@
 #ifndef GPU_PIPELINE_H
 #define GPU_PIPELINE_H
 
+#include "core/binding.h"
 #include "core/device.h"
 
 typedef struct GpuPipeline GpuPipeline;
@@ -23,6 +24,8 @@ typedef struct {
 typedef struct {
   const uint32_t *words;
   size_t word_count;
+  const char *entry; // NULL for main
+  GpuBindingList bindings;
   GpuGeometry geometry;
   GpuEffects effects;
   uint32_t subgroup_size; // 0 for any

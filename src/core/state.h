@@ -7,12 +7,15 @@
 #include "core/fault.h"
 #include "core/graph.h"
 #include "core/holder.h"
+#include "core/image_table.h"
 #include "core/instance.h"
+#include "core/interface.h"
 #include "core/memory.h"
 #include "core/order.h"
 #include "core/queue.h"
 #include "core/reach.h"
 #include "core/recording.h"
+#include "core/sampler.h"
 #include "core/staging.h"
 #include "core/storage.h"
 #include "core/util.h"
@@ -28,7 +31,8 @@ typedef struct {
 struct GpuPipeline {
   GpuRetired retired;
   GpuDevice *device;
-  VkPipeline handle; // none once the device is closed
+  VkPipeline handle;       // none once the device is closed
+  GpuInterface *interface; // none unless it takes descriptors
   uint32_t id, owners;
   uint64_t last_tick;
   GpuGeometry geometry;
@@ -46,14 +50,17 @@ struct GpuDevice {
   GpuStats stats;
 
   VkPhysicalDevice physical;
+  VkPhysicalDeviceLimits driver_limits;
   VkDevice handle;
   VkPipelineLayout pipeline_layout;
+  VkSampler samplers[GPU_SAMPLERS];
 
   GpuQueue queue;
   GpuOrder order;
   GpuMemory memory;
   GpuStorageTable storages;
   GpuStaging staging;
+  GpuImageTable image_table;
   GpuGraph graph;
   GpuReach reach;
   GpuAccessList dispatch_accesses;
@@ -72,5 +79,8 @@ struct GpuDevice {
 
 // Turns a Vulkan result into a status and a message, and remembers a lost device.
 GpuStatus gpu_check(GpuDevice *device, VkResult result, const char *doing);
+// A layout with all the push constants that the device has.
+GpuStatus gpu_pipeline_layout_create(GpuDevice *device, const VkDescriptorSetLayout *sets, uint32_t set_count,
+                                     VkPipelineLayout *created);
 
 #endif

@@ -71,6 +71,21 @@ GpuStatus gpu_storage_create(GpuDevice *device, const GpuStorageOptions *options
   return status;
 }
 
+GpuStatus gpu_storage_attach(GpuDevice *device, const GpuStorageOptions *options, GpuRetired *attachment,
+                             GpuStorage **created) {
+  GpuStorageOptions empty = {.is_buffer = options->is_buffer, .name = options->name};
+  GpuStatus status = gpu_storage_create(device, &empty, created);
+  if (status != GPU_OK) {
+    attachment->destroy(device, attachment);
+    return status;
+  }
+  count_in_statistics(*created, -1);
+  (*created)->size = options->size;
+  (*created)->attachment = attachment;
+  count_in_statistics(*created, 1);
+  return GPU_OK;
+}
+
 uint64_t gpu_storage_last_use(const GpuStorage *storage) {
   return gpu_max(storage->last_tick, storage->referenced ? storage->device->storages.opaque_tick : 0);
 }
@@ -81,11 +96,13 @@ void gpu_storage_release(GpuStorage *storage) {
   storage->released = true;
   count_in_statistics(storage, -1);
   if (storage->span) gpu_memory_free(device, storage->span, gpu_storage_last_use(storage));
+  if (storage->attachment) gpu_retire(device, storage->attachment, gpu_storage_last_use(storage));
   if (storage->referenced || storage->holder) device->graph.version++;
   if (storage->holder) gpu_holder_destroy(storage);
   gpu_ranges_free(&storage->hazards.reads);
   gpu_ranges_free(&storage->hazards.writes);
   storage->span = NULL;
+  storage->attachment = NULL;
   storage->mapped = NULL;
 }
 
@@ -140,8 +157,9 @@ GpuRange gpu_reference_range(const GpuDevice *device, const void *reference, uin
 GpuStatus gpu_storage_refuse(const GpuStorage *storage) {
   GpuDevice *device = storage->device;
   GPU_TRY(gpu_device_check_usable(device));
-  if (!storage->name) return GPU_FAIL(&device->error, GPU_MISUSE, "the buffer was released");
-  return GPU_FAIL(&device->error, GPU_MISUSE, "the buffer '%.100s' was released", storage->name);
+  const char *noun = storage->image.format ? "image" : "buffer";
+  if (!storage->name) return GPU_FAIL(&device->error, GPU_MISUSE, "the %s was released", noun);
+  return GPU_FAIL(&device->error, GPU_MISUSE, "the %s '%.100s' was released", noun, storage->name);
 }
 
 GpuStatus gpu_storage_settle(GpuStorage *storage) {

@@ -3,8 +3,10 @@
 #define GPU_STORAGE_H
 
 #include "core/device.h"
+#include "core/format.h"
 #include "core/layout.h"
 #include "core/ranges.h"
+#include "core/retire.h"
 
 #define GPU_FOREVER UINT64_MAX
 
@@ -23,7 +25,8 @@ typedef struct {
 
 struct GpuStorage {
   GpuDevice *device;
-  GpuSpan *span; // none when empty or released
+  GpuSpan *span;          // none when empty or released
+  GpuRetired *attachment; // in place of a span: an image's texels, or a descriptor set
   uint64_t address, size;
   uint8_t *mapped; // shared memory only
   GpuMemoryKind kind;
@@ -31,11 +34,12 @@ struct GpuStorage {
   uint32_t owners;
   bool released;
   bool blank;      // to be zeroed before its first use
-  bool is_buffer;  // a user's buffer, as the statistics count them
+  bool is_buffer;  // a user's buffer or image, as the statistics count them
   bool referenced; // a reference to it may be stored on the GPU, so it can outlive its owners
   uint64_t last_tick;
   GpuHazards hazards;
-  GpuHolder *holder; // set if it holds references
+  GpuHolder *holder;   // set if it holds references
+  GpuImageShape image; // has a format if this is an image
   char *name;
   // Scratch for walks over the graph of references.
   uint64_t visit;
@@ -78,6 +82,9 @@ typedef struct {
 } GpuStorageTable;
 
 GpuStatus gpu_storage_create(GpuDevice *device, const GpuStorageOptions *options, GpuStorage **created);
+// Storage that takes over `attachment`, even if this fails.
+GpuStatus gpu_storage_attach(GpuDevice *device, const GpuStorageOptions *options, GpuRetired *attachment,
+                             GpuStorage **created);
 void gpu_storage_retain(GpuStorage *storage);
 // Gives up ownership. The storage goes when it has no owner and no live record refers to it.
 void gpu_storage_drop(GpuStorage *storage);

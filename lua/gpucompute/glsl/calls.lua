@@ -2,6 +2,7 @@
 local Typeset = require("gpucompute.glsl.typeset")
 local Value = require("gpucompute.glsl.value")
 local encoders = require("gpucompute.glsl.encoders")
+local images = require("gpucompute.glsl.images")
 local names = require("gpucompute.glsl.names")
 
 local BUILT_IN_OUTPUTS = {
@@ -118,7 +119,7 @@ function calls.call(context, name, arguments)
     if not rawequal(overload.result, result) then result = nil end
   end
   return {
-    text = ("%s(%s)"):format(name, table.concat(texts, ",")),
+    text = images.call(context, name, arguments, texts),
     type = result,
     label = name .. "()",
     is_constant = is_constant,

@@ -17,7 +17,7 @@ local REWORDINGS = {
   { "%f[%w]temp ", "" },
   { "%f[%w]global ", "" },
   { "%f[%w]highp ", "" },
-  { "gpc_[acf]_", "" },
+  { "gpc_[acfi]_", "" },
   { "gpc_%a+_%d+", "buffer" },
   { "gpc_", "" },
   { "%s+$", "" },

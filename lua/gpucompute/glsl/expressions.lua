@@ -7,7 +7,7 @@ local MOST_OPERANDS = 1000 -- glslang recurses once for each
 local PREFIXES = names.set_of("+ - ! ~ ++ --")
 local INFIXES = names.set_of("+ - * / % << >> < > <= >= == != & ^ | && ^^ ||")
 local ASSIGNMENTS = names.set_of("= += -= *= /= %= <<= >>= &= ^= |=")
-local COMPOSITES = names.set_of("record array buffer commands")
+local COMPOSITES = names.set_of("record array buffer commands image")
 
 local expressions = {}
 

@@ -40,6 +40,14 @@ function Typeset:add_line(format, ...)
   self.lines[#self.lines + 1] = format:format(...)
 end
 
+---Adds declarations, unless it has them.
+---@param text string
+function Typeset:add_once(text)
+  if not self.known[text] then
+    self.known[text], self.lines[#self.lines + 1] = "", text
+  end
+end
+
 ---@private
 function Typeset:next_number()
   self.count = self.count + 1
@@ -104,7 +112,7 @@ function Typeset:name(T)
     local base, lengths = self:name(T.element):match("^([^%[]*)(.*)$")
     return ("%s[%d]%s"):format(base, T.count, lengths)
   end
-  if T.kind == "buffer" or T.kind == "commands" then return self:declare_reference(T) end
+  if T.kind == "buffer" or T.kind == "commands" or T.kind == "image" then return self:declare_reference(T) end
   if not T.fields then return T.name end
   local key = T.layout .. T.identity
   self.known[key] = self.known[key] or T.kind == "enum" and self:declare_enum(T) or self:declare_record(T)

@@ -27,6 +27,7 @@ local types = require("gpucompute.types")
 ---@field field? string of that argument
 ---@field depth? integer how many steps it is from the argument
 ---@field has_checked_index? boolean
+---@field opaque? string for an image argument, its name as a GLSL image
 ---@field quiet? string for a slice, a text that leaves the fault to an encoder
 ---@field assigned? gpucompute.Value for an assignment, its target
 
@@ -125,6 +126,9 @@ function Value.member(context, value, name)
       value.label,
       name
     )
+  end
+  if T and T.kind == "image" then
+    context.reader:refuse(context.line, "%s is an image, and has no member %s", value.label, name)
   end
   local field = T and T.kind == "record" and types.find_field(T, name)
   local component = T and T.kind == "vector" and COMPONENTS[name]

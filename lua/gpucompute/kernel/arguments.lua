@@ -1,6 +1,7 @@
 -- What the names in a kernel's GLSL stand for, and the code that loads its arguments.
 local Value = require("gpucompute.glsl.value")
 local codec = require("gpucompute.glsl.codec")
+local images = require("gpucompute.kernel.images")
 
 local HEADER_SIZE = 48 -- of the push constants, before the arguments
 local MOST_COPIED = 256 -- a larger argument is used where it lies in memory
@@ -74,6 +75,7 @@ local function argument_symbol(job, field, is_in_place)
   end
   symbol.readonly = T.kind == "buffer" and "it is a whole buffer, so index it"
     or "an argument by value is read-only"
+  symbol.opaque = images.opaque_name(job, field)
   symbol.alignment = job.launch ~= "listed"
       and not job.cautious
       and arguments.usual_alignment(definition, field)

@@ -1,6 +1,7 @@
 -- Checks a kernel's declaration, and turns it into a definition that later changes cannot reach.
 local Source = require("gpucompute.glsl.source")
 local errors = require("gpucompute.errors")
+local images = require("gpucompute.kernel.images")
 local locate = require("gpucompute.glsl.locate")
 local names = require("gpucompute.glsl.names")
 local read_constants = require("gpucompute.glsl.constants")
@@ -39,6 +40,7 @@ local types = require("gpucompute.types")
 ---@field file? string
 ---@field constants gpucompute.Constant[]
 ---@field types gpucompute.Type[]
+---@field read_only table<string, true> the storage images that it does not write
 ---@field over? string
 ---@field workgroup? integer[]
 ---@field whole_groups boolean
@@ -82,13 +84,14 @@ end
 local function choose_over(definition, over)
   local buffers, per_element, written = {}, nil, nil
   for _, field in ipairs(definition.arguments.fields) do
-    buffers[field.name] = field.type.kind == "buffer" or nil
+    buffers[field.name] = field.type.kind == "buffer" or field.type.kind == "image" or nil
     per_element = per_element or definition.per_element[field.name] and field.name
-    written = written or buffers[field.name] and field.type.writable and field.name
+    local is_written = field.type.writable and not definition.read_only[field.name]
+    written = written or buffers[field.name] and is_written and field.name
   end
   if over ~= nil and not buffers[over] then
     errors.raise(
-      "%s: over is %s, which is not one of its buffers%s",
+      "%s: over is %s, which is not one of its buffers or images%s",
       definition.name,
       errors.show(over),
       errors.suggest(over, buffers)
@@ -163,7 +166,6 @@ function declaration.read(given, form)
       and errors.check_integer(given.subgroup_size, 1, 2 ^ 20, name .. ": subgroup_size"),
   }
   read_arguments(definition, optional(given, "args", "table", name) or {}, form == "elementwise")
-  definition.over = choose_over(definition, given.over)
   for _, constant in ipairs(definition.constants) do
     if types.find_field(definition.arguments, constant.name) then
       errors.raise("%s: %s is both a constant and an argument", name, constant.name)
@@ -173,6 +175,9 @@ function declaration.read(given, form)
     definition.types[i] = types.resolve(T, name .. ": types")
   end
   read_code(definition, given)
+  definition.read_only = images.find_read_only(definition)
+  definition.over = choose_over(definition, given.over)
+  definition.workgroup = definition.workgroup or images.usual_workgroup(definition)
   return definition
 end
 

@@ -3,6 +3,7 @@ local Typeset = require("gpucompute.glsl.typeset")
 local arguments = require("gpucompute.kernel.arguments")
 local elements = require("gpucompute.kernel.elements")
 local errors = require("gpucompute.errors")
+local images = require("gpucompute.kernel.images")
 local preamble = require("gpucompute.kernel.preamble")
 local preprocess = require("gpucompute.glsl.preprocess")
 local rewrite = require("gpucompute.glsl.rewrite")
@@ -34,6 +35,7 @@ local tiles = require("gpucompute.kernel.tiles")
 ---@field full_subgroups boolean
 ---@field follows_references boolean
 ---@field stores_references boolean
+---@field uses_image_table? boolean
 ---@field fault_texts string
 
 local USUAL_THREADS = 256
@@ -141,6 +143,7 @@ local function describe(job, facts, tiling)
     follows_references = false,
     stores_references = false,
   }
+  product.uses_image_table = facts.uses_image_table
   note_references(product, definition.arguments, {})
   return product
 end
@@ -213,6 +216,7 @@ return function(definition, device, launch, cautious)
     template("grid"),
     template("launch"),
     job.typeset:text(),
+    images.glsl(job, facts),
     loading,
     variables,
     code,

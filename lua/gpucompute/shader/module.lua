@@ -1,0 +1,113 @@
+-- Gets the SPIR-V of a shader from its declaration.
+local Source = require("gpucompute.glsl.source")
+local core = require("gpucompute.core")
+local diagnostics = require("gpucompute.glsl.diagnostics")
+local errors = require("gpucompute.errors")
+local files = require("gpucompute.files")
+local locate = require("gpucompute.glsl.locate")
+local names = require("gpucompute.glsl.names")
+local scalar_name = require("gpucompute.shader.layout").scalar_name
+local types = require("gpucompute.types")
+
+local MOST_BYTES = 64 * 1024 * 1024
+local MAGIC = "\3\2\35\7"
+local REPLACED_EXTENSIONS = names.set_of("GL_AMD_shader_ballot GL_ARB_shader_ballot GL_ARB_shader_group_vote")
+
+local function macros(defines, label)
+  local lines = {}
+  for name, value in pairs(defines or {}) do
+    if type(name) ~= "string" or not names.is_identifier(name) then
+      errors.raise("%s: %s cannot be the name of a macro", label, errors.show(name))
+    end
+    -- Seventeen digits name one double, and the decimal point follows the locale.
+    local text = type(value) == "number" and value % 1 ~= 0 and ("%.17g"):format(value):gsub(",", ".")
+      or tostring(value)
+    local is_plain = type(value) == "string" or type(value) == "number" or type(value) == "boolean"
+    if not is_plain or text:find("[%c\\]") or text:find("/[*/]") then
+      errors.raise("%s: the macro %s must be a number, a boolean or one line of code", label, name)
+    end
+    lines[#lines + 1] = ("#define %s %s\n"):format(name, text)
+  end
+  table.sort(lines)
+  return table.concat(lines)
+end
+
+local function compile(piece, defines, label)
+  local source, version, replacements = Source.new(label), nil, ""
+  source:add_piece(piece)
+  for i, line in ipairs(source.lines) do
+    if not version and line:find("^%s*#%s*version%s") then
+      version, source.lines[i] = line, ""
+    end
+    if REPLACED_EXTENSIONS[line:match("^%s*#%s*extension%s+([%w_]+)")] then
+      replacements = core.shader("shader/ballot.glsl")
+    end
+  end
+  local spirv, log = core.compile_foreign(
+    ("%s\n%s%s#line 1 1\n%s\n"):format(
+      version or "#version 460",
+      macros(defines, label),
+      replacements,
+      table.concat(source.lines, "\n")
+    )
+  )
+  return spirv or diagnostics.refuse(source, log)
+end
+
+local function load(given, label)
+  if given.source then
+    return compile(Source.string_piece(locate.caller(), "source", given.source), given.defines, label)
+  end
+  local bytes, problem = given.spirv, nil
+  if given.file then
+    bytes, problem = files.read_bytes(given.file, MOST_BYTES)
+  end
+  if not bytes then errors.raise("cannot read %s", problem) end
+  if given.file and bytes:sub(1, #MAGIC) ~= MAGIC and not given.file:find("%.spv$") then
+    local piece = { name = given.file, text = files.clean(bytes), folder = files.folder_of(given.file) }
+    return compile(piece, given.defines, label)
+  end
+  if given.defines then errors.raise("%s is SPIR-V, which has no macros to define", label) end
+  if #bytes > MOST_BYTES then errors.raise("%s is past the limit of %d bytes", label, MOST_BYTES) end
+  return bytes
+end
+
+local function match_constants(given, declared, label)
+  local by_key, matched, taken = {}, {}, {}
+  for _, constant in ipairs(declared) do
+    by_key[constant.constant_id], by_key[constant.name or constant.constant_id] = constant, constant
+  end
+  for key, value in pairs(given) do
+    local constant = by_key[key]
+    if not constant then
+      errors.raise(
+        "%s has no specialization constant %s%s",
+        label,
+        errors.show(key),
+        errors.suggest(key, by_key)
+      )
+    end
+    local what = ("%s: constant %s"):format(label, key)
+    if taken[constant.constant_id] then errors.raise("%s is given twice", what) end
+    taken[constant.constant_id] = true
+    -- Several may share a number, as a workgroup's size does with a constant that names it.
+    for _, same in ipairs(declared) do
+      if same.constant_id == constant.constant_id then
+        matched[#matched + 1] =
+          { id = same.id, type = types.type(scalar_name(same)), value = value, label = what }
+      end
+    end
+  end
+  return matched
+end
+
+---@param given gpucompute.ShaderDeclaration
+---@param label string
+---@return string spirv with its constants set
+return function(given, label)
+  local spirv = load(given, label)
+  local with_defaults = core.specialize(label, spirv, {}) -- reflection needs the sizes worked out
+  if not given.constants then return with_defaults end
+  local declared = core.reflect(label, with_defaults, given.entry).constants
+  return core.specialize(label, spirv, match_constants(given.constants, declared, label))
+end

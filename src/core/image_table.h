@@ -1,0 +1,27 @@
+// On devices with image_arrays, one descriptor set lists every image, so that a number in a record can stand
+// for one. shaders/kernel/image.glsl is the other half.
+#ifndef GPU_IMAGE_TABLE_H
+#define GPU_IMAGE_TABLE_H
+
+#include "core/device.h"
+
+#include <volk.h>
+
+enum { GPU_IMAGE_TABLE_SET = 1, GPU_IMAGE_TABLE_SLOTS = 16384 };
+
+typedef struct {
+  VkDescriptorSetLayout layout;
+  VkDescriptorPool pool;
+  VkDescriptorSet set;
+  uint32_t *next_free; // by slot; slot 0 is no image
+  uint32_t first_free, last_used;
+} GpuImageTable;
+
+// Makes the table, unless the device has it already.
+GpuStatus gpu_image_table_start(GpuDevice *device);
+void gpu_image_table_stop(GpuDevice *device);
+GpuStatus gpu_image_table_add(GpuDevice *device, VkImageView view, uint32_t *slot);
+// No queued work may use the slot.
+void gpu_image_table_remove(GpuDevice *device, uint32_t slot);
+
+#endif
