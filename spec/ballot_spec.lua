@@ -96,6 +96,27 @@ describe("GLSL for the ballot extensions #subgroups", function()
     end, "source:11", "nonsense")
   end)
 
+  it("swizzles in an older version, on a device without 64-bit integers", function()
+    device.with({ without = { "int64" } }, function()
+      local results = gpu.buffer("uint", 4)
+      gpu
+        .shader({
+          source = [[
+          #version 430
+          #extension GL_AMD_shader_ballot : require
+          layout(local_size_x = 4) in;
+          layout(std430, binding = 0) buffer Results { uint results[]; };
+          void main() {
+            uint lane = gl_LocalInvocationIndex;
+            results[lane] = swizzleInvocationsAMD(lane, uvec4(3, 2, 1, 0));
+          }
+        ]],
+        })
+        :dispatch_groups(1, { Results = results })
+      assert.same({ 3, 2, 1, 0 }, results:read())
+    end)
+  end)
+
   it("needs only the features that it uses", function()
     device.with({ without = { "subgroup_shuffle" } }, function()
       assert.equal(1, evaluate("mbcntAMD(ballotARB(true))")[2])

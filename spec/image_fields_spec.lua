@@ -44,6 +44,14 @@ describe("without image_arrays", function()
     end)
   end)
 
+  it("storing an image in a record names the feature", function()
+    lacking(function()
+      check.raises(function()
+        gpu.buffer(Layer, { layer(dot(1)) })
+      end, "[1].plane", "image_arrays")
+    end)
+  end)
+
   it("images serve as arguments, but a list of such kernels names the feature", function()
     lacking(function()
       local paint, image = declare_paint(), dot(0)
@@ -185,6 +193,29 @@ describe("images in argument buffers", function()
     end, "image was released")
     layers[1].plane = dot(2)
     assert.same({ 2 }, gathered(layers))
+  end)
+
+  it("cannot be passed to a function of the header", function()
+    check.raises(function()
+      gpu.kernel({
+        args = { { "maps", gpu.input(gpu.sampler2d()) } },
+        header = "vec4 corner(sampler2D map) { return texture(map, vec2(0)); }",
+        body = "corner(maps[0]);",
+      })
+    end, "maps[]", "corner")
+  end)
+
+  it("are limited in number, and a released one makes room", function()
+    device.with({}, function()
+      local images = lists.generate(16383, function()
+        return gpu.image({ width = 1, height = 1 })
+      end)
+      check.raises(function()
+        dot(1)
+      end, "limit of 16383")
+      images[9]:release()
+      assert.same({ 5 }, gathered(gpu.buffer(Layer, { layer(dot(5)) })))
+    end)
   end)
 
   it("can change between the replays of a recording", function()

@@ -122,6 +122,21 @@ describe("gpu.shader", function()
     check.same(lists.sequence(3000), buffer:read())
   end)
 
+  it("leaves no garbage", function()
+    local shader =
+      declare("uniform U { vec2 uv; }; uniform sampler2D map; buffer B { vec4 b; };", "b = texture(map, uv);")
+    local values = { uv = { 0, 0 }, map = gpu.image({ width = 1, height = 1 }), B = gpu.buffer("vec4", 1) }
+    shader:dispatch_groups(1, values)
+    collectgarbage("stop")
+    local before = collectgarbage("count")
+    for _ = 1, 1000 do
+      shader:dispatch_groups(1, values)
+    end
+    local kilobytes = collectgarbage("count") - before
+    collectgarbage("restart")
+    assert.is_true(kilobytes < 8)
+  end)
+
   it("runs on the device of its buffers, and refuses a mixture", function()
     local here = gpu.buffer("int", 1)
     device.with({}, function()

@@ -26,9 +26,10 @@ bool gpc_fits(uint count, uint room, uint site) {
   return count <= room;
 }
 
-// The address of one of `count` items.
+// The address of one of `count` items. It must not branch: a current lavapipe loads from a uniform address
+// even where no thread is active, and a branch would leave that address null.
 uvec2 gpc_item(uvec2 address, uint count, uvec2 index, uint stride, uint site, uint sink) {
-  return gpc_within(index, count, site) ? gpc_offset(address, index.x, stride) : gpc_sink(sink);
+  return mix(gpc_sink(sink), gpc_offset(address, index.x, stride), bvec2(gpc_within(index, count, site)));
 }
 
 uvec2 gpc_element(uvec4 whole, uvec2 index, uint stride, uint site, uint sink) {

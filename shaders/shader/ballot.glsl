@@ -27,13 +27,13 @@ GPC_LANE_FUNCTIONS(int) GPC_LANE_FUNCTIONS(ivec2) GPC_LANE_FUNCTIONS(ivec3) GPC_
 GPC_LANE_FUNCTIONS(uint) GPC_LANE_FUNCTIONS(uvec2) GPC_LANE_FUNCTIONS(uvec3) GPC_LANE_FUNCTIONS(uvec4)
 
 uint gpc_count_below(uint64_t mask) {
-  ivec2 counts = bitCount(unpackUint2x32(mask) & gl_SubgroupLtMask.xy);
+  ivec2 counts = bitCount(uvec2(uint(mask), uint(mask >> 32)) & gl_SubgroupLtMask.xy);
   return uint(counts.x + counts.y);
 }
 
 // Some drivers leave bits set beyond the last lane.
 uint64_t gpc_lane_mask(uvec4 bits) {
-  return packUint2x32(bits.xy) & ~0ul >> (64u - min(gl_SubgroupSize, 64u));
+  return (uint64_t(bits.y) << 32 | uint64_t(bits.x)) & ~0ul >> (64u - min(gl_SubgroupSize, 64u));
 }
 
 #define swizzleInvocationsAMD gpc_swizzle

@@ -27,14 +27,11 @@ end
 ---@param what string
 ---@return gpucompute.ImageFormat
 function formats.resolve(name, what)
-  if formats.by_name[name] then return formats.by_name[name] end
-  local meant = type(name) == "string" and name:gsub("^rgb(%d)", "rgba%1") -- no format has three channels
-  return errors.raise(
-    "%s: unknown format %s%s",
-    what,
-    errors.show(name),
-    errors.suggest(meant, formats.by_name)
-  )
+  if not formats.by_name[name] then
+    local meant = type(name) == "string" and name:gsub("^rgb(%d)", "rgba%1") -- no format has three channels
+    errors.raise("%s: unknown format %s%s", what, errors.show(name), errors.suggest(meant, formats.by_name))
+  end
+  return formats.by_name[name]
 end
 
 ---The type that holds a texel's bytes.

@@ -5,6 +5,7 @@ local image_types = require("gpucompute.image.types")
 local layout = require("gpucompute.shader.layout")
 
 local TEXTURE_KEYS = { true, filter = true, wrap = true }
+local SAMPLER_KEYS = { type = true, filter = true, wrap = true }
 local NONE = {}
 
 local function clear(scratch)
@@ -74,10 +75,10 @@ end
 
 local sampled_types = {}
 
-local function sampled_type(use, filter, wrap, label)
-  local key = ("%d %s %s %s"):format(use.dimensions, use.reads_as, tostring(filter), tostring(wrap))
+local function sampled_type(dimensions, number, filter, wrap, label)
+  local key = ("%d %s %s %s"):format(dimensions, tostring(number), tostring(filter), tostring(wrap))
   sampled_types[key] = sampled_types[key]
-    or image_types.sampled(use.dimensions, { type = use.reads_as, filter = filter, wrap = wrap }, label)
+    or image_types.sampled(dimensions, { type = number, filter = filter, wrap = wrap }, label)
   return sampled_types[key]
 end
 
@@ -85,8 +86,9 @@ local function image_value(resource, value, label)
   local kind, options = resource.kind, NONE
   if kind == "image" then return value, resource.value_type end
   if kind == "sampler" then
-    local is_type = getmetatable(value) == "gpucompute.type" and value.sampler
-    return true, is_type and value or image_types.sampled(2, value, label)
+    if getmetatable(value) == "gpucompute.type" and value.sampler then return true, value end
+    errors.check_keys(value, SAMPLER_KEYS, label)
+    return true, sampled_type(2, value.type, value.filter, value.wrap, label)
   end
   if kind == "texture" and type(value) == "table" then
     errors.check_keys(value, TEXTURE_KEYS, label)
@@ -94,8 +96,8 @@ local function image_value(resource, value, label)
   end
   local cannot_blend = kind == "bare_texture"
     or getmetatable(value) == "gpucompute.image" and not value.can_blend
-  return value,
-    sampled_type(resource.image, options.filter or cannot_blend and "nearest" or nil, options.wrap, label)
+  local use, filter = resource.image, options.filter or cannot_blend and "nearest" or nil
+  return value, sampled_type(use.dimensions, use.reads_as, filter, options.wrap, label)
 end
 
 local function find_value(plan, resource, call)

@@ -46,8 +46,8 @@ local function compile(piece, defines, label)
   local spirv, log = core.compile_foreign(
     ("%s\n%s%s#line 1 1\n%s\n"):format(
       version or "#version 460",
-      macros(defines, label),
       replacements,
+      macros(defines, label),
       table.concat(source.lines, "\n")
     )
   )
@@ -62,7 +62,7 @@ local function load(given, label)
   if given.file then
     bytes, problem = files.read_bytes(given.file, MOST_BYTES)
   end
-  if not bytes then errors.raise("cannot read %s", problem) end
+  if not bytes then return errors.raise("cannot read %s", problem) end
   if given.file and bytes:sub(1, #MAGIC) ~= MAGIC and not given.file:find("%.spv$") then
     local piece = { name = given.file, text = files.clean(bytes), folder = files.folder_of(given.file) }
     return compile(piece, given.defines, label)
@@ -105,7 +105,7 @@ end
 ---@param label string
 ---@return string spirv with its constants set
 return function(given, label)
-  local spirv = load(given, label)
+  local spirv = load(given, label) --[[@as string]]
   local with_defaults = core.specialize(label, spirv, {}) -- reflection needs the sizes worked out
   if not given.constants then return with_defaults end
   local declared = core.reflect(label, with_defaults, given.entry).constants

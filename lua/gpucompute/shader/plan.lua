@@ -47,7 +47,7 @@ local MOST_DESCRIPTORS = 65536
 
 local function name_members(node)
   for i, member in ipairs(node) do
-    member.name = member.name or "_" .. i
+    member.name = member.name or ("_" .. i)
     name_members(member)
   end
   if node.element then name_members(node.element) end

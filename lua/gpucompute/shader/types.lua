@@ -113,8 +113,10 @@ local function closest_type(node, size, label)
     if attempt.fits and not attempt.is_padded and not attempt.may_wrap then return T end
     padded = padded or attempt.fits and T
   end
-  return padded
-    or errors.raise("%s has a layout that no type can describe: give it a buffer of uint8_t", label)
+  if not padded then
+    errors.raise("%s has a layout that no type can describe: give it a buffer of uint8_t", label)
+  end
+  return padded --[[@as gpucompute.Type]]
 end
 
 ---What shader:type gives.
