@@ -171,3 +171,17 @@ describe("a subgroup #subgroups", function()
     end, "subgroup", size)
   end)
 end)
+
+describe("a grid long enough for each thread to take several rounds", function()
+  local COUNT = 4194304 + 2049
+
+  it("visits each element once, however it is launched", function()
+    local visit = kernels.indexed("inout uint visits", "visits[id] += 1u;", { name = "visit" })
+    local visits, list = gpu.buffer("uint", COUNT), gpu.commands({ kernels = { visit }, capacity = 1 })
+    visit(visits)
+    visit:dispatch(gpu.buffer("uint", { COUNT }), visits)
+    list:set(1, visit, COUNT, visits)
+    list:execute()
+    assert.is_true(all_equal(visits, 3))
+  end)
+end)

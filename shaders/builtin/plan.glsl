@@ -134,7 +134,8 @@ void write_records() {
   }
   uvec2 begin = sum_before_stage(stage, kernel), size = sum_before_stage(stage + 1u, kernel) - begin;
   RECORDS[2u * index] = fold_groups(gpc_fault_site == 0u ? size.x : 0u);
-  RECORDS[2u * index + 1u] = uvec4(first_entry + begin.y, size.y, begin.x, 0u);
+  uint first_slot = size.y > 0u ? ENTRIES[first_entry + begin.y].y : 0u;
+  RECORDS[2u * index + 1u] = uvec4(first_entry + begin.y, size.y, begin.x, first_slot);
   gpc_report_fault();
 }
 

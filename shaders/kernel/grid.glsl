@@ -1,4 +1,5 @@
 const uint gpc_most_threads = 0xFFFF0000u;
+const uint gpc_long_grid = 1u << 22; // GPU_LONG_GRID
 
 uvec3 gpc_as_grid(uint threads) { return uvec3(threads, 1u, 1u); }
 uvec3 gpc_as_grid(uvec2 threads) { return uvec3(threads, 1u); }

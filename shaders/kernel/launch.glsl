@@ -7,15 +7,16 @@ uvec2 gpc_arguments;
 
 #if GPC_PLANNED
 // A launch record: the three counts of the indirect dispatch, and the number of groups that have work.
-// For a count buffer the grid follows; for a list, the first entry, the entry count and the first group.
+// For a count buffer the grid follows; for a list, the first entry, the entry count, the first group and the
+// first slot.
 uvec4 gpc_record(uint part) { return gpc_Chunks(gpc_push.record).at[part]; }
 #endif
 
 #if GPC_LISTED
 // An entry holds a command's first group and its slot. Commands tend to be alike, so the search starts
 // where that would put the group.
-uvec2 gpc_find_entry(uint group, uint total) {
-  uvec4 stage = gpc_record(1u);
+uvec2 gpc_find_entry(uint group, uint total, uvec4 stage) {
+  if (stage.y == 1u) return uvec2(group, stage.w);
   gpc_Pairs entries = gpc_Pairs(gpc_offset(gpc_push.entries, stage.x, 8u));
   uint wanted = stage.z + group, low = 0u, high = stage.y - 1u;
   uint guess = min(uint((float(group) + 0.5) * (float(stage.y) / float(total))), high);
@@ -39,18 +40,18 @@ uvec2 gpc_find_entry(uint group, uint total) {
 bool gpc_locate_group() {
   gpc_arguments = gpc_push.arguments;
 #if GPC_PLANNED
-  uvec4 record = gpc_record(0u);
+  uvec4 record = gpc_record(0u), rest = gpc_record(1u);
   uint group = gl_WorkGroupID.x + record.x * (gl_WorkGroupID.y + record.y * gl_WorkGroupID.z);
   if (group >= record.w) return false;
 #if GPC_LISTED
-  uvec2 found = gpc_find_entry(group, record.w);
+  uvec2 found = gpc_find_entry(group, record.w, rest);
   uvec2 slot = gpc_offset(gpc_push.arguments, found.y, gpc_push.words[0]);
   group = found.x;
   gpc_command_index = found.y;
   gpc_grid = gpc_Chunks(slot).at[0].yzw;
   gpc_arguments = gpc_advance(slot, 16u);
 #else
-  gpc_grid = gpc_record(1u).xyz;
+  gpc_grid = rest.xyz;
 #endif
 #else
   gpc_grid = gpc_push.grid;

@@ -167,7 +167,7 @@ static int wait_for_devices(lua_State *L) {
 
 static int statistics(lua_State *L) {
   GpuDevice *device = bind_device_or_current(L, 1);
-  gpu_storages_collect(device, true);
+  gpu_storages_collect(device, gpu_device_is_idle(device)); // looking must not wait for queued work
   bind_push_statistics(L, *gpu_device_stats(device));
   return 1;
 }

@@ -7,9 +7,13 @@
 
 #include <string.h>
 
+// From this many dispatches on, encoding them takes the host longer than submitting a recording of them.
+enum { LEAST_RECORDED = 32 };
+
 struct GpuCommands {
   GpuCommandsLayout list;
   GpuPlan plan;
+  GpuRecording *execution; // of a list with many stages
   uint32_t kernel_count;
   GpuPipeline *pipelines[GPU_MAX_LISTED_KERNELS];
   uint32_t argument_sizes[GPU_MAX_LISTED_KERNELS];
@@ -80,6 +84,7 @@ GpuStatus gpu_commands_create(GpuDevice *device, const GpuCommandsOptions *optio
 }
 
 void gpu_commands_destroy(GpuCommands *commands) {
+  if (commands->execution) gpu_recording_destroy(commands->execution);
   GpuStorage *storages[] = {commands->list.storage, commands->plan.storage};
   for (size_t i = 0; i < GPU_COUNT_OF(storages); i++) {
     if (storages[i]) gpu_storage_drop(storages[i]);
@@ -138,6 +143,24 @@ GpuStatus gpu_commands_clear(GpuCommands *commands) {
   return GPU_OK;
 }
 
+static GpuStatus record_execution(GpuCommands *commands) {
+  GpuRecording *recording;
+  GPU_TRY(gpu_recording_begin(commands->list.storage->device, &recording));
+  GpuStatus status = gpu_plan_execute(&commands->plan, &commands->list, commands->pipelines);
+  GpuStatus ending = gpu_recording_end(recording);
+  if (status == GPU_OK && ending == GPU_OK) {
+    commands->execution = recording;
+  } else {
+    gpu_recording_destroy(recording);
+  }
+  return status == GPU_OK ? ending : status;
+}
+
 GpuStatus gpu_commands_execute(GpuCommands *commands) {
-  return gpu_plan_execute(&commands->plan, &commands->list, commands->pipelines);
+  bool is_short = (commands->list.barriers + 1ULL) * commands->kernel_count < LEAST_RECORDED;
+  if (is_short || commands->list.storage->device->capture) {
+    return gpu_plan_execute(&commands->plan, &commands->list, commands->pipelines);
+  }
+  if (!commands->execution) GPU_TRY(record_execution(commands));
+  return gpu_recording_replay(commands->execution);
 }

@@ -40,7 +40,6 @@ static void emit_transfer(GpuDevice *device, GpuPipeline *pipeline, GpuRange tar
 // On a device, a kernel is ten times as fast as a copy command; across the bus the command wins.
 static bool prefers_kernel(const GpuDevice *device, GpuRange target, GpuRange source) {
   if (!target.storage->mapped && !source.storage->mapped) return true;
-  if (getenv("X_NOSMALL")) return false;
   return target.size <= SMALL_COPY && device->order.has_work && !device->order.has_transfers;
 }
 

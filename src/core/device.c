@@ -119,6 +119,10 @@ const char *gpu_device_message(const GpuDevice *device) {
   return device->error.message;
 }
 
+bool gpu_device_is_idle(const GpuDevice *device) {
+  return !device->queue.is_open && device->queue.completed == device->queue.submitted;
+}
+
 GpuStatus gpu_device_flush(GpuDevice *device) {
   GPU_TRY(gpu_device_check_usable(device));
   return gpu_queue_submit(device, VK_NULL_HANDLE);

@@ -74,6 +74,8 @@ const GpuStats *gpu_device_stats(const GpuDevice *device);
 // Why the latest failed call on the device, or on one of its objects, failed.
 const char *gpu_device_message(const GpuDevice *device);
 
+// Whether all work is known to have ended.
+bool gpu_device_is_idle(const GpuDevice *device);
 GpuStatus gpu_device_flush(GpuDevice *device);
 // Waits for all work, and reports any fault of a kernel.
 GpuStatus gpu_device_wait(GpuDevice *device);

@@ -124,8 +124,10 @@ static GpuStatus place_arguments(Call *call) {
 static void count_groups(const GpuGeometry *geometry, const uint32_t grid[3], uint64_t groups[3]) {
   for (int axis = 0; axis < 3; axis++)
     groups[axis] = geometry->flat ? 1 : gpu_divide_up(grid[axis], geometry->tile[axis]);
-  if (geometry->flat)
-    groups[0] = gpu_divide_up((uint64_t)grid[0] * grid[1] * grid[2] + geometry->flat - 1, geometry->tile[0]);
+  if (!geometry->flat) return;
+  uint64_t threads = (uint64_t)grid[0] * grid[1] * grid[2];
+  uint64_t rounds = threads >= GPU_LONG_GRID ? geometry->tile[1] : 1;
+  groups[0] = gpu_divide_up(threads + geometry->flat - 1, geometry->tile[0] * rounds);
 }
 
 // A grid with more groups than the device allows takes several dispatches.

@@ -170,6 +170,7 @@ static VkSubgroupFeatureFlags read_properties(GpuDevice *device, bool has_size_c
   device->driver_limits = *given;
   device->info.vendor = all.properties.vendorID;
   device->info.cuts_loops = v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+  device->queue.signal_flushes = v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
   device->timer.seconds_per_count = given->timestampPeriod * 1e-9;
   return v11.subgroupSupportedOperations;
 }
@@ -206,12 +207,17 @@ static GpuStatus choose_queue_family(GpuDevice *device) {
   VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
   uint32_t count = MAX_QUEUE_FAMILIES;
   device->instance.vkGetPhysicalDeviceQueueFamilyProperties(device->physical, &count, families);
-  for (uint32_t i = getenv("X_FAMILY") ? 1 : 0; i < count; i++) {
-    if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT)) continue;
+  int best_merit = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    // A queue without graphics answers a few microseconds sooner, and leaves the other to any renderer.
+    int merit =
+        1 + 2 * (families[i].timestampValidBits > 0) + !(families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT);
+    if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) || merit <= best_merit) continue;
+    best_merit = merit;
     device->queue.family = i;
     device->timer.valid_bits = families[i].timestampValidBits;
-    return GPU_OK;
   }
+  if (best_merit > 0) return GPU_OK;
   return GPU_FAIL(&device->error, GPU_FAILED, "%s has no compute queue", device->info.adapter.name);
 }
 

@@ -57,6 +57,7 @@ GpuStatus gpu_encoder_end(GpuDevice *device, GpuEncoder *encoder) {
 }
 
 void gpu_encode_barrier(GpuDevice *device, GpuEncoder *encoder, GpuBarrier barrier) {
+  if (barrier == GPU_BARRIER_HOST && device->queue.signal_flushes) return;
   VkMemoryBarrier memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                             .srcAccessMask = scopes[barrier].written,
                             .dstAccessMask = scopes[barrier].used};

@@ -15,6 +15,9 @@ typedef enum {
 } GpuEffect;
 typedef uint32_t GpuEffects;
 
+// In a flat grid of this many threads or more, a workgroup covers `tile[1]` tiles.
+enum { GPU_LONG_GRID = 1 << 22 };
+
 // How a grid becomes workgroups. shaders/builtin/geometry.glsl does the same sums.
 typedef struct {
   uint32_t tile[3]; // the part of the grid that a workgroup covers

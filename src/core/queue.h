@@ -22,6 +22,8 @@ typedef struct {
 typedef struct {
   VkQueue handle;
   uint32_t family;
+  // NVIDIA's driver flushes for the host when it signals, so a barrier for that only adds 3 us to each wait.
+  bool signal_flushes;
   VkSemaphore timeline;
   _Atomic uint64_t submitted; // also read by exit(), on any thread
   uint64_t completed;

@@ -7,6 +7,7 @@ local template = require("gpucompute.glsl.template")
 ---@class gpucompute.ArgumentUse
 ---@field touched table<string, true> the fields, or "*" for the whole
 ---@field written table<string, true>
+---@field bytes? integer of all the places that name it
 ---@field is_read? boolean it does more than replace whole fields
 ---@field is_atomic? boolean
 ---@field may_stray? boolean a write has an index that could be out of range
@@ -92,7 +93,7 @@ local function merge(into, from)
     if type(value) == "table" then
       into[key] = merge(into[key] or {}, value)
     else
-      into[key] = key == "tokens" and (into[key] or 0) + value or into[key] or value
+      into[key] = (key == "tokens" or key == "bytes") and (into[key] or 0) + value or into[key] or value
     end
   end
   return into

@@ -62,6 +62,7 @@ local function note_use(context, value, use)
   local noted = uses[value.argument] or { touched = {}, written = {} }
   local part = value.field or "*"
   local replaces_part = use == "assign" and (value.depth or 0) <= (value.field and 1 or 0)
+  noted.bytes = (noted.bytes or 0) + (value.type and value.type.extent or 32)
   uses[value.argument], noted.touched[part] = noted, true
   noted.is_read, noted.is_atomic = noted.is_read or not replaces_part, noted.is_atomic or use == "atomic"
   if use ~= "read" then

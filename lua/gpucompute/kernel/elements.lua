@@ -26,11 +26,12 @@ function elements.most_copied(device)
   return device.kind == "cpu" and 64 or 1024
 end
 
-local function is_sparse(T, use)
-  if T.size < LEAST_SPARSE or use.touched["*"] then return false end
+local function is_sparse(T, use, facts)
+  if T.size < LEAST_SPARSE then return false end
+  if not facts.has_loops and use.bytes <= SPARSE_SHARE * T.size then return true end
   local bytes = 0
   for name in pairs(use.touched) do
-    bytes = bytes + types.find_field(T, name).type.extent
+    bytes = bytes + (name == "*" and T.size or types.find_field(T, name).type.extent)
   end
   return bytes <= SPARSE_SHARE * T.size
 end
@@ -45,7 +46,7 @@ function elements.choose_in_place(job, facts)
     local T, use = field.type.element, facts.uses[field.name]
     if job.definition.per_element[field.name] then
       in_place[field.name] = T.size > elements.most_copied(job.device)
-        or use and (job.cautious or use.is_atomic or is_sparse(T, use))
+        or use and (job.cautious or use.is_atomic or is_sparse(T, use, facts))
         or nil
     end
   end

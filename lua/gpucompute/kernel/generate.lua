@@ -39,6 +39,7 @@ local tiles = require("gpucompute.kernel.tiles")
 ---@field fault_texts string
 
 local USUAL_THREADS = 256
+local ROUNDS, MOST_TOKENS_IN_ROUNDS = 8, 500 -- see shaders/kernel/rounds.glsl
 
 local function choose_workgroup(definition, limits)
   local workgroup = definition.workgroup or { math.min(USUAL_THREADS, limits.workgroup_threads), 1, 1 }
@@ -133,9 +134,11 @@ local function describe(job, facts, tiling)
   local is_flat = tiling or not (definition.workgroup or definition.whole_groups or facts.is_grouped)
   local is_pinned = definition.subgroup_size or facts.uses_subgroups
   if tiling then job.workgroup = { tiling.threads, 1, 1 } end
+  local is_short = not (facts.has_loops or facts.has_globals or is_pinned)
+    and facts.tokens <= MOST_TOKENS_IN_ROUNDS
   local product = {
     tile_x = job.workgroup[1] * (tiling and tiling.pack or 1),
-    tile_y = job.workgroup[2],
+    tile_y = is_flat and not tiling and is_short and ROUNDS or job.workgroup[2],
     tile_z = job.workgroup[3],
     flat = tiling and tiling.period or is_flat and 1 or 0,
     subgroup_size = is_pinned and job.subgroup_size or 0,
@@ -146,6 +149,15 @@ local function describe(job, facts, tiling)
   product.uses_image_table = facts.uses_image_table
   note_references(product, definition.arguments, {})
   return product
+end
+
+local function group_function(job, tiling, product)
+  local admitted = admission(job)
+  if tiling then return tiles.glsl(tiling, admitted) end
+  if product.flat > 0 and product.tile_y > 1 then
+    return template("rounds", { admitted = admitted, rounds = product.tile_y .. "u" })
+  end
+  return template("threads", { admitted = admitted, whole_groups = tostring(job.definition.whole_groups) })
 end
 
 local function launch_macros(job, facts, product)
@@ -199,11 +211,7 @@ return function(definition, device, launch, cautious)
   local tiling = tiles.plan(job, facts, copied)
   local product = describe(job, facts, tiling)
   local loading = arguments.glsl(job, facts)
-  local running = elements.glsl(job, copied)
-    .. (
-      tiling and tiles.glsl(tiling, admission(job))
-      or template("threads", { admitted = admission(job), whole_groups = tostring(definition.whole_groups) })
-    )
+  local running = elements.glsl(job, copied) .. group_function(job, tiling, product)
   product.glsl = table.concat({
     preamble(job),
     table.concat(tokens.extensions),

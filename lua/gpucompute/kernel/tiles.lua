@@ -10,9 +10,9 @@ local CHUNK = 16
 local MOST_DIRECT = 32 -- bytes of a pack
 local MOST_TOKENS = 4000 -- of all the copies of the body
 local LEAST_THREADS = 32
-local MOST_STAGED = 32 * 1024 -- bytes of shared memory, so that several workgroups fit on a core
+local USUAL_STAGED = 16 * 1024 -- bytes of shared memory, so that many workgroups fit on a core
 
-local tiles = { x = {} }
+local tiles = {}
 
 -- The fewest elements whose bytes are a multiple of `bytes`, which is a power of two.
 local function period_of(size, bytes)
@@ -33,7 +33,7 @@ local function choose_pack(copied)
   while pack * largest < CHUNK or pack * smallest < CHUNK and 2 * pack * largest <= MOST_DIRECT do
     pack = pack * 2
   end
-  return pack * (tiles.x.pack or 1)
+  return pack
 end
 
 ---@class gpucompute.Lane: gpucompute.Element
@@ -48,7 +48,7 @@ local function describe_lanes(copied, pack)
     local span = pack * element.type.size
     lanes[i] = setmetatable({
       span = span,
-      is_staged = (tiles.x.direct or MOST_DIRECT) % span ~= 0,
+      is_staged = MOST_DIRECT % span ~= 0,
       pitch = span % (2 * CHUNK) == 0 and span + CHUNK or span,
       suffix = tostring(i),
     }, { __index = element })
@@ -72,17 +72,16 @@ function tiles.plan(job, facts, copied)
   if #copied == 0 or facts.is_grouped or facts.uses_subgroups or job.definition.whole_groups then
     return nil
   end
-  local pack, threads = choose_pack(copied), tiles.x.threads or job.threads
+  local pack, threads = choose_pack(copied), job.threads
   if pack > 1 and (facts.has_globals or pack * facts.tokens > MOST_TOKENS) then return nil end
   local lanes, staged_bytes = describe_lanes(copied, pack)
   for _, lane in ipairs(lanes) do
     if lane.span > elements.most_copied(job.device) then return nil end
   end
-  local room = math.min(MOST_STAGED, job.device.limits.shared_memory)
-  while threads * staged_bytes > room and threads > LEAST_THREADS and not job.definition.workgroup do
+  while threads * staged_bytes > USUAL_STAGED and threads > LEAST_THREADS and not job.definition.workgroup do
     threads = math.floor(threads / 2)
   end
-  if threads * staged_bytes > room or threads % 4 ~= 0 then return nil end
+  if threads * staged_bytes > job.device.limits.shared_memory or threads % 4 ~= 0 then return nil end
   local leader = lanes[1]
   for i = #lanes, 1, -1 do
     leader = lanes[i].is_stored and lanes[i] or leader
