@@ -1,12 +1,21 @@
 # `make` builds $(BUILD)/gpucompute/core.so. docs/install.md lists the targets and the variables.
 
-BUILD ?= build
-CFLAGS ?= -O2
 LUA ?= lua5.4
+ifeq ($(notdir $(LUA)),luajit)
+BUILD ?= build/luajit
+LUA_INCDIR ?= /usr/include/luajit-2.1
+LUA_LIBS ?= -lluajit-5.1
+LUA_VERSION := 5.1
+else
+BUILD ?= build
 LUA_INCDIR ?= /usr/include/lua5.4
+LUA_LIBS ?= -llua5.4
+LUA_VERSION := 5.4
+endif
+CFLAGS ?= -O2
 PREFIX ?= /usr/local
-INST_LIBDIR ?= $(PREFIX)/lib/lua/5.4
-INST_LUADIR ?= $(PREFIX)/share/lua/5.4
+INST_LIBDIR ?= $(PREFIX)/lib/lua/$(LUA_VERSION)
+INST_LUADIR ?= $(PREFIX)/share/lua/$(LUA_VERSION)
 
 MODULE := $(BUILD)/gpucompute/core.so
 SOURCES := $(wildcard src/core/*.c src/bind/*.c)

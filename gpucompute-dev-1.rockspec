@@ -11,7 +11,8 @@ description = {
 }
 
 supported_platforms = { "linux" }
-dependencies = { "lua >= 5.4, < 5.5" }
+-- LuaRocks counts LuaJIT as 5.1. The build refuses every Lua but 5.4 and LuaJIT 2.1.
+dependencies = { "lua >= 5.1, ~= 5.2, ~= 5.3, < 5.5" }
 
 external_dependencies = {
   GLSLANG = { header = "glslang/Include/glslang_c_interface.h", library = "glslang" },

@@ -1,6 +1,5 @@
 # The demo, the specs and the benchmarks. Only `demo` and `test` install system packages.
 
-LUA_LIBS ?= -llua5.4
 BUSTED ?= $$(command -v busted)
 SPEC ?=
 
@@ -15,13 +14,13 @@ SPEC_LOADER := $(BUILD)/spec/loader/libvulkan.so.1
 .PHONY: demo test run-specs spec-tools bench
 
 demo:
-	@sh tools/install-packages.sh build run
+	@sh tools/install-packages.sh build run $(filter luajit,$(notdir $(LUA)))
 	@echo 'Building $(MODULE)'
 	@$(BUILD_QUIETLY) all
 	@$(RUN_ENV) $(LUA) examples/particles.lua
 
 test:
-	@sh tools/install-packages.sh build run test
+	@sh tools/install-packages.sh build run test $(filter luajit,$(notdir $(LUA)))
 	@$(MAKE) --no-print-directory run-specs
 
 run-specs:

@@ -1,3 +1,5 @@
+if jit then return end -- the benchmarks and their targets are for Lua 5.4
+
 local check = require("spec.support.check")
 local files = require("spec.support.files")
 local process = require("spec.support.process")

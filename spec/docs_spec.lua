@@ -1,5 +1,5 @@
 -- The ```lua blocks of a page run as one script in an empty folder. Pages under docs/ may take `gpu` for
--- granted. A line `print(...) --> text` must print that text.
+-- granted. A line `print(...) --> text` must print that text. ```luajit blocks run only there.
 local files = require("spec.support.files")
 local process = require("spec.support.process")
 
@@ -8,7 +8,7 @@ local function code_of(page)
   local lines, inside = {}, false
   for line in (files.read(page) .. "\n"):gmatch("(.-)\r?\n") do
     local fence = line:match("^%s*```(%S*)")
-    if fence then inside = fence == "lua" end
+    if fence then inside = fence == "lua" or jit and fence == "luajit" end
     lines[#lines + 1] = inside and not fence and line or ""
   end
   return table.concat(lines, "\n")

@@ -42,7 +42,7 @@ describe("a buffer's life:", function()
       buffer = gpu.buffer("int", 1000)
     end)
     assert.same({ 1, 4000 }, { made.buffers, made.bytes })
-    local close = assert(load("local closing <close> = ..."))
+    local close = jit and buffer.release or assert(load("local closing <close> = ..."))
     local freed = device.measure(function()
       buffer:release()
       buffer:release()
@@ -151,6 +151,7 @@ describe("many calls", function()
       end
       return collectgarbage("count") - before
     end
+    if jit then jit.off(kibibytes_for) end -- traces take memory too
     collectgarbage("stop")
     finally(function()
       collectgarbage("restart")

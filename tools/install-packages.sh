@@ -9,6 +9,8 @@ packages_of() {
     spirv-headers libspirv-cross-c-shared-dev libstb-dev libxxhash-dev ;;
   run) echo lua5.4 libvulkan1 mesa-vulkan-drivers ;;
   test) echo lua-busted vulkan-validationlayers glslang-tools luarocks git zip unzip ;;
+  luajit) echo luajit libluajit-5.1-dev lua-compat53 ;;
+  love) echo love xvfb xauth libgl1 libglx-mesa0 libgl1-mesa-dri ;;
   lint) echo lua-check luajit clang-format clang-tidy shellcheck pyflakes3 ;;
   *) echo "install-packages.sh: there is no group '$1'" >&2 && return 1 ;;
   esac

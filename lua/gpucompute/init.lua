@@ -28,7 +28,7 @@ local OPEN_KEYS = { name = true, index = true, validate = true, without = true }
 
 ---A buffer: zeroed, or filled from a list or from bytes.
 ---@param T gpucompute.TypeOrName
----@param contents integer|any[]|string
+---@param contents integer|any[]|string|{ pointer: any, size: integer }|userdata
 ---@param options? { memory?: "device"|"shared", name?: string, device?: gpucompute.Device }
 ---@return gpucompute.Buffer
 function gpu.buffer(T, contents, options)
@@ -143,6 +143,10 @@ function gpu.open(options)
   end
   return core.open(options.name, index, options.validate, without)
 end
+
+core.set_foreign_helper(function(name, ...)
+  return require("gpucompute.foreign")[name](...)
+end)
 
 local type_methods, buffer_methods = core.classes.type.methods, core.classes.buffer.methods
 

@@ -1,5 +1,6 @@
 -- Runs before the specs. Busted forgets the modules that a spec file loads, so those that the files share
 -- are loaded here.
+if jit then require("spec.support.luajit") end
 local busted = require("busted")
 local files = require("spec.support.files")
 require("spec.support.process")

@@ -1,8 +1,102 @@
-// The bindings are written against Lua 5.4's C API. What differs in other Luas belongs here.
+// The bindings are written against Lua 5.4's C API. This gives LuaJIT the parts of it that they use.
 #ifndef BIND_COMPAT_H
 #define BIND_COMPAT_H
 
 #include <lauxlib.h>
 #include <lua.h>
 
+enum { BIND_TCDATA = 10 }; // the type of the FFI's values, which LuaJIT's headers leave unnamed
+
+#if LUA_VERSION_NUM == 504
+#define BIND_LUAJIT 0
+#elif LUA_VERSION_NUM == 501 && defined(LUA_GCISRUNNING)
+#define BIND_LUAJIT 1
+#else
+#error "gpucompute needs Lua 5.4 or LuaJIT 2.1"
+#endif
+
+#if BIND_LUAJIT
+
+static inline int lua_absindex(lua_State *L, int index) {
+  return index > 0 || index <= LUA_REGISTRYINDEX ? index : lua_gettop(L) + index + 1;
+}
+
+// lua_objlen would turn a number into a string.
+static inline size_t lua_rawlen(lua_State *L, int index) {
+  return lua_type(L, index) == LUA_TNUMBER ? 0 : lua_objlen(L, index);
+}
+
+// Getters return the type of what they push.
+static inline int bind_type_on_top(lua_State *L) {
+  return lua_type(L, -1);
+}
+
+#define lua_getfield(L, index, key) (lua_getfield(L, index, key), bind_type_on_top(L))
+#define lua_gettable(L, index) (lua_gettable(L, index), bind_type_on_top(L))
+#define lua_rawget(L, index) (lua_rawget(L, index), bind_type_on_top(L))
+#define lua_rawgeti(L, index, key) (lua_rawgeti(L, index, (int)(key)), bind_type_on_top(L))
+#define lua_rawseti(L, index, key) lua_rawseti(L, index, (int)(key))
+
+static inline int lua_geti(lua_State *L, int index, lua_Integer key) {
+  index = lua_absindex(L, index);
+  lua_pushinteger(L, key);
+  return lua_gettable(L, index);
+}
+
+static inline int lua_rawgetp(lua_State *L, int index, const void *key) {
+  index = lua_absindex(L, index);
+  lua_pushlightuserdata(L, (void *)key);
+  return lua_rawget(L, index);
+}
+
+static inline void lua_rawsetp(lua_State *L, int index, const void *key) {
+  index = lua_absindex(L, index);
+  lua_pushlightuserdata(L, (void *)key);
+  lua_insert(L, -2);
+  lua_rawset(L, index);
+}
+
+static inline void luaL_getsubtable(lua_State *L, int index, const char *key) {
+  index = lua_absindex(L, index);
+  if (lua_getfield(L, index, key) == LUA_TTABLE) return;
+  lua_pop(L, 1);
+  lua_newtable(L);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, index, key);
+}
+
+// User values are the items of the userdata's environment.
+static inline void *lua_newuserdatauv(lua_State *L, size_t size, int values) {
+  void *memory = lua_newuserdata(L, size);
+  if (values > 0) {
+    lua_createtable(L, values, 0);
+    lua_setfenv(L, -2);
+  }
+  return memory;
+}
+
+static inline int lua_getiuservalue(lua_State *L, int index, int number) {
+  lua_getfenv(L, index);
+  int type = lua_rawgeti(L, -1, number);
+  lua_replace(L, -2);
+  return type;
+}
+
+static inline void lua_setiuservalue(lua_State *L, int index, int number) {
+  lua_getfenv(L, index);
+  lua_insert(L, -2);
+  lua_rawseti(L, -2, number);
+  lua_pop(L, 1);
+}
+
+// LuaJIT's own truncates.
+static inline lua_Integer bind_to_whole(lua_State *L, int index, int *is_whole) {
+  lua_Number number = lua_tonumberx(L, index, is_whole);
+  *is_whole = *is_whole && number >= -0x1p63 && number < 0x1p63 && number == (lua_Number)(lua_Integer)number;
+  return *is_whole ? (lua_Integer)number : 0;
+}
+
+#define lua_tointegerx bind_to_whole
+
+#endif
 #endif

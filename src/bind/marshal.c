@@ -1,6 +1,7 @@
 #include "bind/marshal.h"
 #include "bind/buffer.h"
 #include "bind/commands.h"
+#include "bind/foreign.h"
 #include "bind/image.h"
 #include "bind/pins.h"
 #include "bind/scalar.h"
@@ -61,6 +62,18 @@ static bool refuse_top(const BindMarshal *marshal, const GpuLayout *layout, cons
   const char *lead = lua_type(L, -1) == LUA_TNUMBER ? "the number " : "";
   return bind_marshal_refuse(marshal, layout, bytes, "expected %.200s, got %s%s", layout->name, lead,
                              bind_show(L, -1).text);
+}
+
+// For what bind_store_scalar did not take.
+static bool put_boxed(const BindMarshal *marshal, const GpuLayout *layout, uint8_t *bytes) {
+  uint64_t bits;
+  bool is_signed;
+  if (marshal->hasty) return false;
+  if (bind_store_boxed(marshal->L, layout, bytes)) return true;
+  if (!bind_unbox_integer(marshal->L, -1, &bits, &is_signed)) return refuse_top(marshal, layout, bytes);
+  bool is_negative = is_signed && (int64_t)bits < 0;
+  return bind_marshal_refuse(marshal, layout, bytes, "%s%" PRIu64 " is out of range for %s",
+                             is_negative ? "-" : "", is_negative ? -bits : bits, layout->name);
 }
 
 int64_t bind_list_length(lua_State *L, int index) {
@@ -274,7 +287,7 @@ static bool put_aggregate(BindMarshal *marshal, const GpuLayout *layout, uint8_t
 
 bool bind_marshal_top(BindMarshal *marshal, const GpuLayout *layout, uint8_t *bytes) {
   switch (layout->kind) {
-  case GPU_SCALAR: return bind_store_scalar(marshal->L, layout, bytes) || refuse_top(marshal, layout, bytes);
+  case GPU_SCALAR: return bind_store_scalar(marshal->L, layout, bytes) || put_boxed(marshal, layout, bytes);
   case GPU_ENUM: return put_enum(marshal, layout, bytes);
   case GPU_REFERENCE:
   case GPU_IMAGE:

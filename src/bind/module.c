@@ -3,6 +3,7 @@
 #include "bind/commands.h"
 #include "bind/compiler.h"
 #include "bind/description.h"
+#include "bind/foreign.h"
 #include "bind/future.h"
 #include "bind/image.h"
 #include "bind/kernel.h"
@@ -25,7 +26,7 @@ static const luaL_Reg *const functions[] = {
     bind_buffer_functions, bind_commands_functions,  bind_compiler_functions,   bind_description_functions,
     bind_device_functions, bind_image_functions,     bind_kernel_functions,     bind_picture_functions,
     bind_raise_functions,  bind_recording_functions, bind_reflection_functions, bind_shader_functions,
-    bind_type_functions,   bind_unmarshal_functions, bind_view_functions,
+    bind_type_functions,   bind_unmarshal_functions, bind_view_functions,       bind_foreign_functions,
 };
 
 __attribute__((visibility("default"))) int luaopen_gpucompute_core(lua_State *L);

@@ -1,4 +1,5 @@
 #include "bind/scalar.h"
+#include "bind/foreign.h"
 #include "bind/object.h"
 
 #include <inttypes.h>
@@ -62,13 +63,16 @@ static bool to_uint64(lua_State *L, Scalar *scalar) {
   return true;
 }
 
+static bool fits_narrow(const GpuLayout *layout, int64_t integer) {
+  int64_t count = (int64_t)1 << 8 * layout->extent;
+  int64_t least = layout->number == GPU_SIGNED ? -count / 2 : 0;
+  return integer >= least && integer < least + count;
+}
+
 static bool to_integer(lua_State *L, const GpuLayout *layout, Scalar *scalar) {
   bool is_signed = layout->number == GPU_SIGNED;
   if (layout->extent == 8) return is_signed ? bind_to_integer(L, -1, &scalar->integer) : to_uint64(L, scalar);
-  int64_t count = (int64_t)1 << 8 * layout->extent;
-  int64_t least = is_signed ? -count / 2 : 0;
-  return bind_to_integer(L, -1, &scalar->integer) && scalar->integer >= least &&
-         scalar->integer < least + count;
+  return bind_to_integer(L, -1, &scalar->integer) && fits_narrow(layout, scalar->integer);
 }
 
 bool bind_store_scalar(lua_State *L, const GpuLayout *layout, uint8_t *bytes) {
@@ -89,14 +93,40 @@ bool bind_store_scalar(lua_State *L, const GpuLayout *layout, uint8_t *bytes) {
   return true;
 }
 
+bool bind_store_boxed(lua_State *L, const GpuLayout *layout, uint8_t *bytes) {
+  Scalar scalar;
+  bool is_signed;
+  if (layout->number == GPU_BOOLEAN || !bind_unbox_integer(L, -1, &scalar.bits, &is_signed)) return false;
+  if (layout->number == GPU_REAL) {
+    lua_pushnumber(L, is_signed ? (double)scalar.integer : (double)scalar.bits);
+    lua_replace(L, -2);
+    return bind_store_scalar(L, layout, bytes);
+  }
+  bool is_past_signed = !is_signed && scalar.integer < 0;
+  if (is_past_signed && (layout->number == GPU_SIGNED || layout->extent < 8)) return false;
+  if (layout->extent < 8 && !fits_narrow(layout, scalar.integer)) return false;
+  move_bytes(bytes, &scalar, layout->extent);
+  return true;
+}
+
+// LuaJIT's numbers are doubles, so an integer that one may not hold becomes cdata.
+static inline void push_integer(lua_State *L, uint64_t bits, bool is_signed) {
+  uint64_t magnitude = is_signed && (int64_t)bits < 0 ? -bits : bits;
+  if (BIND_LUAJIT && magnitude > (uint64_t)1 << 53) {
+    bind_push_boxed_integer(L, bits, is_signed);
+  } else {
+    lua_pushinteger(L, (int64_t)bits);
+  }
+}
+
 void bind_push_scalar(lua_State *L, const GpuLayout *layout, const uint8_t *bytes) {
   Scalar scalar = {.bits = 0};
   move_bytes(&scalar, bytes, layout->extent);
   uint64_t sign = (uint64_t)1 << (8 * layout->extent - 1);
   switch (layout->number) {
   case GPU_BOOLEAN: lua_pushboolean(L, scalar.bits != 0); break;
-  case GPU_SIGNED: lua_pushinteger(L, (int64_t)((scalar.bits ^ sign) - sign)); break;
-  case GPU_UNSIGNED: lua_pushinteger(L, scalar.integer); break;
+  case GPU_SIGNED: push_integer(L, (scalar.bits ^ sign) - sign, true); break;
+  case GPU_UNSIGNED: push_integer(L, scalar.bits, false); break;
   default:
     lua_pushnumber(L, layout->extent == 8   ? scalar.real
                       : layout->extent == 4 ? scalar.single

@@ -10,6 +10,8 @@ bool bind_to_integer(lua_State *L, int index, int64_t *integer);
 
 // Stores the value on top of the stack, or returns false if the type cannot hold it. It allocates nothing.
 bool bind_store_scalar(lua_State *L, const GpuLayout *layout, uint8_t *bytes);
+// The same for a 64-bit integer of LuaJIT's FFI. It runs Lua code.
+bool bind_store_boxed(lua_State *L, const GpuLayout *layout, uint8_t *bytes);
 void bind_push_scalar(lua_State *L, const GpuLayout *layout, const uint8_t *bytes);
 
 // A value as a message shows it: 2.5, string "x", table.

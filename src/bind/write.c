@@ -1,4 +1,5 @@
 #include "bind/contents.h"
+#include "bind/foreign.h"
 #include "bind/marshal.h"
 #include "core/copy.h"
 #include "core/transfer.h"
@@ -10,14 +11,25 @@
 // Every function here has its buffer or type first, and the contents second.
 enum { BUFFER = 1, TYPE = 1, CONTENTS };
 
+typedef struct {
+  enum { NO_CONTENTS, LIST, BYTES } kind;
+  BindBlob blob;
+} Contents;
+
+static Contents find_contents(lua_State *L, int type_index) {
+  Contents contents = {.kind = lua_istable(L, CONTENTS) ? LIST : NO_CONTENTS};
+  if (bind_to_blob(L, CONTENTS, type_index, &contents.blob)) contents.kind = BYTES;
+  return contents;
+}
+
 // The number of elements in a list or in bytes.
-static int64_t count_contents(lua_State *L, const GpuLayout *layout) {
-  if (lua_istable(L, CONTENTS)) return bind_list_length(L, CONTENTS);
-  if (lua_type(L, CONTENTS) != LUA_TSTRING) {
+static int64_t count_contents(lua_State *L, const Contents *contents, const GpuLayout *layout) {
+  if (contents->kind == LIST) return bind_list_length(L, CONTENTS);
+  if (contents->kind == NO_CONTENTS) {
     const char *hint = bind_test(L, CONTENTS, &bind_buffer_class) ? "; buf:copy takes a buffer" : "";
     bind_raise(L, "expected a list or a string of bytes, got %s%s", bind_type_name(L, CONTENTS), hint);
   }
-  size_t size = lua_rawlen(L, CONTENTS);
+  size_t size = contents->blob.size;
   bind_forbid_references(L, layout, "made from bytes");
   if (size % layout->size != 0) {
     bind_raise(L, "%zu bytes are not a whole number of %.200s, which takes %u", size, layout->name,
@@ -62,26 +74,29 @@ static bool write_hastily(const BindMarshal *marshal, GpuRange target) {
   return status == GPU_OK;
 }
 
-static bool may_hurry(lua_State *L, const GpuLayout *layout) {
-  return lua_istable(L, CONTENTS) && layout->references == 0;
+static bool may_hurry(const Contents *contents, const GpuLayout *layout) {
+  return contents->kind == LIST && layout->references == 0;
 }
 
 // The contents as bytes on the host.
-static const void *gather(BindMarshal *marshal, uint32_t count, BindNearby *nearby) {
-  if (!lua_istable(marshal->L, CONTENTS)) return lua_tostring(marshal->L, CONTENTS);
+static const void *gather(BindMarshal *marshal, const Contents *contents, uint32_t count,
+                          BindNearby *nearby) {
+  if (contents->kind == BYTES) return contents->blob.bytes;
   uint8_t *bytes = bind_scratch(marshal->L, (size_t)count * marshal->whole->size, nearby);
   marshal->start = bytes;
   bind_marshal_list(marshal, CONTENTS, 0, count, bytes);
   return bytes;
 }
 
-static uint32_t count_new_elements(lua_State *L, const GpuLayout *layout, const GpuDevice *device) {
+static uint32_t count_new_elements(lua_State *L, const Contents *contents, const GpuLayout *layout,
+                                   const GpuDevice *device) {
   uint64_t most_bytes = gpu_device_info(device)->limits.buffer_size;
-  bool has_contents = lua_istable(L, CONTENTS) || lua_type(L, CONTENTS) == LUA_TSTRING;
+  bool has_contents = contents->kind != NO_CONTENTS;
   if (!has_contents && lua_type(L, CONTENTS) != LUA_TNUMBER) {
     bind_raise(L, "a buffer is made from a count, a list or bytes, not from %s", bind_type_name(L, CONTENTS));
   }
-  int64_t count = has_contents ? count_contents(L, layout) : bind_check_integer(L, CONTENTS, "the count");
+  int64_t count =
+      has_contents ? count_contents(L, contents, layout) : bind_check_integer(L, CONTENTS, "the count");
   if (count < 0) bind_raise(L, "a buffer cannot have %" PRId64 " elements", count);
   if (count > GPU_MAX_LENGTH || (uint64_t)count * layout->size > most_bytes) {
     bind_raise(L,
@@ -98,7 +113,8 @@ int bind_create_buffer(lua_State *L) {
   enum { DEVICE = CONTENTS + 1, IS_SHARED, NAME, IS_UNZEROED };
   const GpuLayout *layout = bind_check_layout(L, TYPE);
   lua_settop(L, IS_UNZEROED);
-  uint32_t count = count_new_elements(L, layout, bind_device_or_current(L, DEVICE));
+  Contents contents = find_contents(L, TYPE);
+  uint32_t count = count_new_elements(L, &contents, layout, bind_device_or_current(L, DEVICE));
   bind_relieve_pressure(L, DEVICE);
   BindBuffer *buffer = bind_new_buffer(L, &bind_buffer_class, TYPE, DEVICE);
   GpuStorage **storage = &buffer->range.storage;
@@ -118,10 +134,10 @@ int bind_create_buffer(lua_State *L) {
   }
   BindMarshal marshal = bind_marshal_begin(L, TYPE, NULL);
   marshal.device = bind_check_device(L, DEVICE);
-  if (may_hurry(L, layout)) *storage = create_hastily(&marshal, &options);
+  if (may_hurry(&contents, layout)) *storage = create_hastily(&marshal, &options);
   if (!*storage) {
     BindNearby nearby;
-    const void *bytes = gather(&marshal, count, &nearby);
+    const void *bytes = gather(&marshal, &contents, count, &nearby);
     BIND_CALL(L, bind_check_device(L, DEVICE),
               gpu_storage_create_from(bind_check_device(L, DEVICE), &options, bytes, storage));
   }
@@ -146,12 +162,15 @@ static int finish(lua_State *L, const BindMarshal *marshal) {
 int bind_buffer_write(lua_State *L) {
   const BindBuffer *buffer = bind_check_buffer(L, BUFFER);
   lua_settop(L, CONTENTS + 1);
-  lua_pushinteger(L, count_contents(L, buffer->layout));
+  lua_getiuservalue(L, BUFFER, BIND_BUFFER_TYPE);
+  Contents contents = find_contents(L, lua_gettop(L));
+  lua_pop(L, 1);
+  lua_pushinteger(L, count_contents(L, &contents, buffer->layout));
   BindSpan span = bind_check_span(L, CONTENTS + 1, buffer);
   BindMarshal marshal = begin_for(L, BUFFER);
-  if (!may_hurry(L, buffer->layout) || !write_hastily(&marshal, bind_span_range(L, buffer, span))) {
+  if (!may_hurry(&contents, buffer->layout) || !write_hastily(&marshal, bind_span_range(L, buffer, span))) {
     BindNearby nearby;
-    const void *bytes = gather(&marshal, span.count, &nearby);
+    const void *bytes = gather(&marshal, &contents, span.count, &nearby);
     GpuHolderShape shape = bind_shape(buffer->layout, span.count);
     BIND_CALL(L, bind_device_of(L, buffer), gpu_upload(bind_span_range(L, buffer, span), bytes, &shape));
   }

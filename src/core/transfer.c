@@ -19,7 +19,7 @@ static bool host_may_write(GpuStorage *storage) {
 static GpuStatus write_in_place(GpuRange target, const void *bytes) {
   if (target.size < target.storage->size) GPU_TRY(gpu_storage_settle(target.storage));
   target.storage->blank = false;
-  memcpy(mapped_at(target), bytes, target.size);
+  memmove(mapped_at(target), bytes, target.size); // a blob may point into the target
   return GPU_OK;
 }
 

@@ -17,6 +17,7 @@ end
 
 local function natural_type(value, what)
   if type(value) == "boolean" then return "bool" end
+  if type(value) == "cdata" then return tostring(value):find("ULL$") and "uint64_t" or "int64_t" end
   if type(value) ~= "number" then
     errors.raise("%s must be a number, a boolean or { type, value }, not %s", what, errors.show(value))
   end
@@ -64,7 +65,7 @@ return function(declared, kernel_name)
     local value = core.normalize(T, typed[2], what)
     local is_whole = T.kind == "scalar"
       and T.number ~= "real"
-      and (T.number == "boolean" or math.abs(value) < 2 ^ 31)
+      and (T.number == "boolean" or type(value) == "number" and math.abs(value) < 2 ^ 31)
     constants[#constants + 1] = {
       name = name,
       type = T,

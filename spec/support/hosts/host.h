@@ -22,7 +22,7 @@ static inline void host_call(lua_State *L, const char *path) {
     status = lua_pcall(L, lua_gettop(L) - 1, 0, 0);
   }
   if (status == LUA_OK) return;
-  (void)fprintf(stderr, "%s\n", luaL_tolstring(L, -1, NULL));
+  (void)fprintf(stderr, "%s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : luaL_typename(L, -1));
   exit(EXIT_FAILURE);
 }
 
