@@ -41,6 +41,10 @@ describe("a compile error", function()
     )
   end)
 
+  it("in a string with escaped newlines cites the line that it stands on", function()
+    check_third_line("\n\ngpu.kernel({ args = {}, body = 'int a;\\nint b = 1 + mistake;' })")
+  end)
+
   it("counts the lines of comments and continued macros", function()
     check_third_line("gpu.kernel({ args = {}, body = [[/* a\nb */ int a;\nint b = 1 + mistake;]] })")
     check_third_line("gpu.kernel({ args = {}, body = [[#define A \\\n 1\nint b = 1 + mistake;]] })")

@@ -12,6 +12,16 @@ describe("a kernel", function()
     assert.same({ 3, 6 }, kernels.collect(kernel, "int", 2, 3, gpu.buffer("int", { 1, 2 })))
   end)
 
+  it("has variables in the header that start from the arguments", function()
+    local header = "int twice = 2 * x[id];\nint pair[2] = { twice, scale };"
+    local kernel = kernels.indexed(
+      "int scale, input int x, output int y",
+      "y[id] = pair[0] + pair[1];",
+      { header = header }
+    )
+    assert.same({ 102, 104 }, kernels.collect(kernel, "int", 2, 100, gpu.buffer("int", { 1, 2 })))
+  end)
+
   it("keeps the elements of an output that it does not write", function()
     local buffer = gpu.buffer("int", lists.sequence(4))
     kernels.indexed("output int x", "if (id % 2 == 0) return;\nx[id] = 0;")(buffer)
@@ -150,6 +160,12 @@ describe("a kernel's declaration", function()
       header = ("shared int big[%d];"):format(limits.shared_memory),
       body = "big[id] = 1; x[id] = big[id + 1];",
     }, "shared", limits.shared_memory)
+  end)
+
+  it("refuses bindings and a workgroup size in the header, and says where they go", function()
+    refuses({ header = "layout(binding = 0) uniform U { int u; };" }, "args", "gpu.shader")
+    refuses({ header = "layout(binding = 0) buffer B { int b[]; };" }, "args", "gpu.shader")
+    refuses({ header = "layout(local_size_x = 4) in;" }, "workgroup")
   end)
 
   it("refuses barrier() without whole_groups, and says so", function()

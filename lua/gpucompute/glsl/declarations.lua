@@ -70,6 +70,14 @@ function declarations.specifier(context)
     text, qualifiers[qualifier] = text .. reader:take(), true
     if qualifier == "layout" then text = text .. parse_layout(context) end
   end
+  if qualifiers.uniform or qualifiers.buffer and not text:find("[(,%s]buffer_reference[,)%s]") then
+    reader:refuse(
+      reader:line(),
+      "a kernel's data comes from its args; gpu.shader runs GLSL with its own bindings"
+    )
+  elseif qualifiers.layout and qualifiers["in"] then
+    reader:refuse(reader:line(), "a kernel's workgroup is set by the key `workgroup`")
+  end
   local lead, name = "", ""
   local T
   if reader:peek() ~= "{" and reader:peek() ~= ";" then
@@ -103,6 +111,13 @@ local function parse_initializer(context, T)
   return { text = opening .. members .. "}", is_constant = is_constant }
 end
 
+-- GLSL would run a global's initializer before the arguments are loaded, so it moves to the body. Only a
+-- declaration can take a list in braces.
+local function defer(context, name, temporary, assignment)
+  local statement = temporary and ("{%s%s; %s = gpc_initial; }"):format(temporary, assignment, name)
+  table.insert(context.deferred, statement or (" %s%s;"):format(name, assignment))
+end
+
 ---One name of a declaration or a parameter list, with any lengths and initializer. It enters the scope.
 ---@param context gpucompute.Context
 ---@param specifier gpucompute.Specifier
@@ -114,9 +129,14 @@ function declarations.declarator(context, specifier, place)
   local lengths, T = expressions.lengths(context, specifier.type)
   local text, is_constant = lead .. name .. lengths, false
   if reader:peek() == "=" then
-    text = text .. reader:take()
+    local equals, is_list = reader:take(), reader:peek() == "{"
     local initializer = parse_initializer(context, T)
-    text = text .. Value.text(context, initializer)
+    local assignment = equals .. Value.text(context, initializer)
+    if place == "global" and not qualifiers.const and not initializer.is_constant then
+      defer(context, name, is_list and specifier.text .. " gpc_initial" .. lengths, assignment)
+    else
+      text = text .. assignment
+    end
     is_constant = qualifiers.const and (initializer.is_constant or place == "global")
   elseif T and T.references > 0 and place ~= "parameter" and not qualifiers.shared then
     text = text .. " = {}" -- a buffer that was never set is the empty one, not a wild address

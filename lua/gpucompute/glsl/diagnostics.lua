@@ -15,6 +15,8 @@ local REWORDINGS = {
   { "layout%b() ?", "" },
   { "structure{[^{}]*gpc_ref}", "buffer" },
   { "%f[%w]temp ", "" },
+  { "'buffer ", "'" },
+  { " ' ", " '" },
   { "%f[%w]global ", "" },
   { "%f[%w]highp ", "" },
   { "gpc_[acfi]_", "" },

@@ -36,6 +36,7 @@ local template = require("gpucompute.glsl.template")
 ---@field functions table<string, { outputs: boolean[], result?: gpucompute.Type }[]>
 ---@field unsized table<string, true> members of blocks that have no length
 ---@field supporting table<string|integer, string> a list of GLSL that the code needs, and its names by key
+---@field deferred string[] statements that give the header's variables their first values
 ---@field facts gpucompute.Facts of the current function
 ---@field facts_by_function table<string, gpucompute.Facts>
 ---@field line integer of what is being rewritten
@@ -140,13 +141,15 @@ function rewrite.run(job)
     functions = {},
     unsized = {},
     supporting = {},
+    deferred = {},
     facts_by_function = {},
     line = 1,
   }, Context)
   local text = context:in_function(GLOBALS, function()
     return statements.header(context, rewrite.HEADER_END)
       .. context:in_function(BODY, function()
-        return " void gpc_body() {" .. statements.body(context, rewrite.BODY_END) .. "}"
+        local start = " void gpc_body() {" .. table.concat(context.deferred)
+        return start .. statements.body(context, rewrite.BODY_END) .. "}"
       end)
   end)
   return table.concat(context.supporting) .. Reader.finish(text) .. "\n#line 1 0\n",

@@ -18,6 +18,7 @@ local MOST_INCLUDE_DEPTH = 32
 ---@field name string
 ---@field text string
 ---@field line? integer where it starts, if not on the first
+---@field only_line? integer where all of it stands, in a string with escaped newlines
 ---@field folder? string where its includes are looked for
 ---@field is_library? boolean
 
@@ -49,7 +50,9 @@ end
 function Source.string_piece(caller, fallback_name, text)
   text = #text > MOST_BYTES and text or files.clean(text)
   local line = locate.line_of(caller, text)
-  return { name = line and caller.name or fallback_name, line = line, text = text, folder = caller.folder }
+  local only_line = not line and locate.line_of(caller, (text:gsub("\n", "\\n"))) or nil
+  local name = (line or only_line) and caller.name or fallback_name
+  return { name = name, line = line, only_line = only_line, text = text, folder = caller.folder }
 end
 
 ---@param path string
@@ -163,7 +166,8 @@ function Source:add_piece(piece)
   self.open[#self.open + 1] = piece.text
   local name, number, comment_start = piece.name, piece.line or 1, nil
   for line in (piece.text .. "\n"):gmatch("(.-)\n") do
-    local origin = { name = name, line = number, text = line, is_library = piece.is_library }
+    local origin =
+      { name = name, line = piece.only_line or number, text = line, is_library = piece.is_library }
     local code, in_comment = self:strip(line, comment_start ~= nil)
     local directive, rest = code:match("^%s*#%s*(%l+)(.*)")
     comment_start, number = in_comment and (comment_start or #self.lines + 1) or nil, number + 1
