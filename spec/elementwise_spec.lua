@@ -223,6 +223,12 @@ describe("elementwise arguments", function()
     end, "sum", "17", "23")
   end)
 
+  it("cannot be indexed unless gathered, and the error says so", function()
+    check.raises(function()
+      kernels.elementwise("inout int y", "y[id] = 1;")
+    end, "y", "gather")
+  end)
+
   it("may be empty", function()
     assert.same({}, kernels.collect(add, "int", 0, gpu.buffer("int", 0), gpu.buffer("int", 0)))
   end)

@@ -45,6 +45,7 @@ local CASES = {
   { "an index with a side effect", "int i = 0; y[i++] = x[1]; y[0] += x[i++] + 100 * i / i;", 140 },
   { "an index that is a condition or a sequence", "y[0] = x[n > 1 ? 2 : 0] + x[(0, 1)];", 50 },
   { "indices of each integer type", "y[0] = x[1u] + x[int(2)] + x[uint16_t(0)];", 60 },
+  { "a choice between an input and an output", "y[0] = (n > 1 ? x : y)[1] + (n < 1 ? y : x)[2];", 50 },
   { "a buffer in parentheses", "y[0] = (x)[1] + (x).length();", 23 },
   { "increments and compound assignments", "y[0]++; ++y[0]; y[0] <<= 2; y[0] -= y[0] / 4;", 6 },
   { "a macro that indexes", "y[0] = AT(x, 1) + FIRST;", 30, "#define AT(b, i) b[i]\n#define FIRST x[0]" },

@@ -22,9 +22,23 @@ static Contents find_contents(lua_State *L, int type_index) {
   return contents;
 }
 
+// One record without the braces of a list would otherwise pass for an empty list.
+static int64_t count_list(lua_State *L) {
+  int64_t length = bind_list_length(L, CONTENTS);
+  if (length != 0 || !lua_istable(L, CONTENTS)) return length;
+  int top = lua_gettop(L);
+  lua_pushnil(L);
+  if (lua_next(L, CONTENTS) && !lua_getmetatable(L, CONTENTS)) {
+    bind_raise(L, "expected a list of elements, got a table with no [1] and %s as a key",
+               bind_show(L, -2).text);
+  }
+  lua_settop(L, top);
+  return 0;
+}
+
 // The number of elements in a list or in bytes.
 static int64_t count_contents(lua_State *L, const Contents *contents, const GpuLayout *layout) {
-  if (contents->kind == LIST) return bind_list_length(L, CONTENTS);
+  if (contents->kind == LIST) return count_list(L);
   if (contents->kind == NO_CONTENTS) {
     const char *hint = bind_test(L, CONTENTS, &bind_buffer_class) ? "; buf:copy takes a buffer" : "";
     bind_raise(L, "expected a list or a string of bytes, got %s%s", bind_type_name(L, CONTENTS), hint);

@@ -168,35 +168,56 @@ local function parse_assignment(context, target)
   }
 end
 
+-- From the question mark on. A choice between buffers is an input if either is.
+local function parse_choice(context, condition, is_constant)
+  local question, first = context.reader:take(), expressions.parse(context, true)
+  local colon, second = context.reader:take(":"), expressions.parse(context)
+  local T = Value.is_buffer(first) and not first.type.writable and first.type or second.type
+  local branches = Value.text_as(context, first, T) .. colon .. Value.text_as(context, second, T)
+  return {
+    text = condition .. question .. branches,
+    type = T and COMPOSITES[T.kind] and T or nil,
+    is_constant = is_constant and first.is_constant and second.is_constant,
+  }
+end
+
+local function check_operands(context, count)
+  if count > MOST_OPERANDS then
+    context.reader:refuse(context.line, "an expression is past the limit of %d operands", MOST_OPERANDS)
+  end
+end
+
+local function parse_without_comma(context)
+  local reader, parts, value = context.reader, {}, parse_operand(context)
+  if ASSIGNMENTS[reader:peek()] then return parse_assignment(context, value) end
+  local is_constant = value.is_constant
+  while INFIXES[reader:peek()] do
+    parts[#parts + 1] = Value.text(context, value) .. reader:take()
+    check_operands(context, #parts)
+    value = parse_operand(context)
+    is_constant = is_constant and value.is_constant
+  end
+  if #parts == 0 and reader:peek() ~= "?" then return value end
+  local text = table.concat(parts) .. Value.text(context, value)
+  if reader:peek() == "?" then return parse_choice(context, text, is_constant) end
+  return { text = text, is_constant = is_constant }
+end
+
 ---@param context gpucompute.Context
 ---@param allows_comma? boolean
 ---@return gpucompute.Value
 function expressions.parse(context, allows_comma)
-  local reader, parts, is_constant = context.reader, {}, true
+  local reader, parts = context.reader, {}
   reader:nest(1)
-  local value
-  while true do
-    value = parse_operand(context)
-    if ASSIGNMENTS[reader:peek()] then value = parse_assignment(context, value) end
-    local operator = reader:peek()
-    is_constant = is_constant and value.is_constant and operator ~= ","
-      or is_constant and value.is_constant and not allows_comma
-    if not (INFIXES[operator] or operator == "?" or allows_comma and operator == ",") then break end
+  local value = parse_without_comma(context)
+  while allows_comma and reader:peek() == "," do
     parts[#parts + 1] = Value.text(context, value) .. reader:take()
-    if operator == "?" then
-      local chosen = expressions.parse(context, true)
-      parts[#parts + 1], is_constant =
-        Value.text(context, chosen) .. reader:take(":"), is_constant and chosen.is_constant
-    end
-    if #parts > MOST_OPERANDS then
-      reader:refuse(context.line, "an expression is past the limit of %d operands", MOST_OPERANDS)
-    end
+    check_operands(context, #parts)
+    value = parse_without_comma(context)
   end
   reader:nest(-1)
-  if #parts == 0 then return value end
-  -- No operator but a choice or a comma yields a composite, and those yield the type of their last operand.
-  local T = value.type and COMPOSITES[value.type.kind] and value.type or nil
-  return { text = table.concat(parts) .. Value.text(context, value), type = T, is_constant = is_constant }
+  return #parts == 0 and value
+    or { text = table.concat(parts) .. Value.text(context, value), type = value.type }
 end
 
 ---The text of a whole expression whose value is only read.

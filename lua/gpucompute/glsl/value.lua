@@ -208,6 +208,10 @@ end
 function Value.item(context, value, index)
   local text, T = Value.text(context, index), value.type
   if Value.is_buffer(value) then return element_of(context, value, text) end
+  if value.argument and T and (T.kind == "scalar" or T.kind == "enum") then
+    local hint = "is a single %s; in gpu.elementwise, a buffer stays whole if it has gather = true"
+    context.reader:refuse(context.line, "%s " .. hint, value.label, T.name)
+  end
   if context.checked and value.offset and T and T.stride then return item_in_memory(context, value, text) end
   local is_checked = context.checked
     and not index.is_constant
