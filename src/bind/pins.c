@@ -24,7 +24,6 @@ BindPins *bind_pins(lua_State *L, int slot) {
 
 void bind_pin(lua_State *L, BindPins *pins, GpuStorage *storage) {
   if (pins->storages.count > 0 && pins->storages.items[pins->storages.count - 1] == storage) return;
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
   if (!GPU_RESERVE(pins->storages, 1)) bind_raise(L, "out of host memory");
   gpu_storage_retain(storage);
   pins->storages.items[pins->storages.count++] = storage;

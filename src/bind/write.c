@@ -1,6 +1,7 @@
 #include "bind/contents.h"
 #include "bind/foreign.h"
 #include "bind/marshal.h"
+#include "bind/scalar.h"
 #include "core/copy.h"
 #include "core/transfer.h"
 #include "core/util.h"

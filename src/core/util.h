@@ -44,8 +44,8 @@ static inline void *gpu_array_grow(void *items, size_t *capacity, size_t wanted,
 // True if a GPU_ARRAY now has room for `extra` more items.
 #define GPU_RESERVE(array, extra)                                                                            \
   ((array).count + (extra) <= (array).capacity ||                                                            \
-   ((array).items =                                                                                          \
-        gpu_array_grow((array).items, &(array).capacity, (array).count + (extra), sizeof((array).items[0])), \
+   ((array).items = gpu_array_grow((array).items, &(array).capacity, (array).count + (extra),                \
+                                   sizeof(__typeof__((array).items[0]))),                                    \
     (array).count + (extra) <= (array).capacity))
 
 #endif
