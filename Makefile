@@ -28,6 +28,8 @@ COMPILE := $(CC) $(C_DIALECT) -fPIC -fvisibility=hidden -fno-plt $(CFLAGS)
 # glslang 15 merged most of these into the first, so the link takes those that exist.
 GLSLANG_LIBRARIES := glslang MachineIndependent OSDependent HLSL OGLCompiler GenericCodeGen SPVRemapper \
   SPIRV glslang-default-resource-limits SPIRV-Tools-opt SPIRV-Tools
+# Its C interface needs all of its back ends.
+SPIRV_CROSS_LIBRARIES := c cpp hlsl msl reflect glsl core
 
 .PHONY: all install clean FORCE
 .DELETE_ON_ERROR:
@@ -40,7 +42,7 @@ $(MODULE): $(OBJECTS) make/exports.map $(BUILD)/obj/link.stamp
 	$(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,--version-script=make/exports.map -Wl,-z,nodelete \
 	  -Wl,--gc-sections -o $@ $(OBJECTS) \
 	  -Wl,--start-group $$(sh tools/probe-libraries.sh '$(CC) $(LDFLAGS)' $(GLSLANG_LIBRARIES)) \
-	  -Wl,--end-group -lspirv-cross-c-shared -lstdc++ -lm -ldl
+	  -Wl,--end-group $(SPIRV_CROSS_LIBRARIES:%=-lspirv-cross-%) -lstdc++ -lm -ldl
 
 $(BUILD)/obj/%.o: src/%.c $(BUILD)/obj/compile.stamp
 	@mkdir -p $(@D)
@@ -64,7 +66,7 @@ $(BUILD)/obj/shaders.o: $(BUILD)/obj/shaders.c $(BUILD)/obj/compile.stamp
 
 # A stamp is rewritten only when its text changes: new flags, or a file that was added or removed.
 $(BUILD)/obj/compile.stamp: TEXT = $(COMPILE)
-$(BUILD)/obj/link.stamp: TEXT = $(LDFLAGS) $(OBJECTS) $(GLSLANG_LIBRARIES)
+$(BUILD)/obj/link.stamp: TEXT = $(LDFLAGS) $(OBJECTS) $(GLSLANG_LIBRARIES) $(SPIRV_CROSS_LIBRARIES)
 $(BUILD)/obj/shaders.stamp: TEXT = $(SHADERS)
 $(addprefix $(BUILD)/obj/,compile.stamp link.stamp shaders.stamp): FORCE
 	@mkdir -p $(@D)

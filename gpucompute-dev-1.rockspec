@@ -14,9 +14,10 @@ supported_platforms = { "linux" }
 -- LuaRocks counts LuaJIT as 5.1. The build refuses every Lua but 5.4 and LuaJIT 2.1.
 dependencies = { "lua >= 5.1, ~= 5.2, ~= 5.3, < 5.5" }
 
+-- The libraries are static, and naming one would make a packed rock look for a shared copy of it.
 external_dependencies = {
-  GLSLANG = { header = "glslang/Include/glslang_c_interface.h", library = "glslang" },
-  SPIRV_CROSS = { header = "spirv_cross/spirv_cross_c.h", library = "spirv-cross-c-shared" },
+  GLSLANG = { header = "glslang/Include/glslang_c_interface.h" },
+  SPIRV_CROSS = { header = "spirv_cross/spirv_cross_c.h" },
   SPIRV_HEADERS = { header = "spirv/unified1/spirv.h" },
   STB = { header = "stb/stb_image.h" },
   VOLK = { header = "volk.c" },
