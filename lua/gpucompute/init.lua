@@ -64,6 +64,14 @@ function gpu.include(name, source)
   require("gpucompute.glsl.source").register(name, source)
 end
 
+---Runs the function, and measures the GPU time of each kernel that it calls.
+---@param action function
+---@param device? gpucompute.Device
+---@return gpucompute.Profile
+function gpu.profile(action, device)
+  return require("gpucompute.profile")(action, device)
+end
+
 ---A list of commands that kernels or Lua encode.
 ---@param declaration gpucompute.CommandsDeclaration
 ---@return gpucompute.Commands

@@ -18,7 +18,7 @@ Builder.__index = Builder
 ---@return gpucompute.Product
 function Builder:build(device, launch, cautious)
   local product = generate(self.definition, device, launch, cautious)
-  local spirv, log = core.compile(product.glsl)
+  local spirv, log = core.compile(product.glsl, device)
   if not spirv then diagnostics.refuse(self.definition.source, log) end
   product.spirv = spirv
   self.first_product = self.first_product or product

@@ -20,6 +20,7 @@ end
 function process.run(command, options)
   options = options or {}
   local env = { LUA_PATH = absolute_templates(package.path), LUA_CPATH = absolute_templates(package.cpath) }
+  env.GPUCOMPUTE_CACHE = "off"
   for name, value in pairs(options.env or {}) do
     env[name] = value
   end

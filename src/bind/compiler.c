@@ -1,5 +1,5 @@
 #include "bind/compiler.h"
-#include "bind/raise.h"
+#include "bind/device.h"
 #include "core/embedded.h"
 
 #include <stdlib.h>
@@ -23,11 +23,12 @@ void bind_push_output(lua_State *L, GpuCompilerOutput *output) {
   free_output(output);
 }
 
-// (source) -> result | nil, log
-static int translate(lua_State *L, GpuStatus (*translator)(const char *, GpuCompilerOutput *)) {
+// (source, device) -> result | nil, log
+static int translate(lua_State *L, GpuStatus (*translator)(GpuDevice *, const char *, GpuCompilerOutput *)) {
   const char *source = luaL_checkstring(L, 1);
+  bind_device_or_current(L, 2);
   GpuCompilerOutput *output = bind_new_output(L);
-  GpuStatus status = translator(source, output);
+  GpuStatus status = translator(bind_check_device(L, 2), source, output);
   if (!output->data) bind_raise(L, "out of host memory");
   lua_pushnil(L);
   bind_push_output(L, output);

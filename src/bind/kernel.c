@@ -45,6 +45,7 @@ static GpuPipelineOptions read_product(lua_State *L, int product) {
                      (GPU_STORES_REFERENCES | GPU_STORES_ARGUMENTS),
       .subgroup_size = bind_integer_field(L, product, "subgroup_size"),
       .full_subgroups = bind_integer_field(L, product, "full_subgroups"),
+      .prints = bind_integer_field(L, product, "prints"),
       .bindings.uses_image_table = bind_integer_field(L, product, "uses_image_table"),
   };
   lua_getfield(L, product, "spirv");
@@ -52,7 +53,9 @@ static GpuPipelineOptions read_product(lua_State *L, int product) {
   options.word_count /= sizeof(uint32_t);
   lua_getfield(L, product, "fault_texts");
   options.fault_texts = luaL_checklstring(L, -1, &options.fault_texts_size);
-  lua_pop(L, 2);
+  lua_getfield(L, product, "label");
+  options.name = luaL_checkstring(L, -1);
+  lua_pop(L, 3);
   return options;
 }
 

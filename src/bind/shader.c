@@ -35,7 +35,7 @@ static GpuStatus add_pipeline(lua_State *L, int index, int device_index) {
   BindShaderPipeline built = {bind_check_device(L, device_index), NULL};
   drop_pipelines(shader, false);
   if (!GPU_RESERVE(shader->built, 1)) bind_raise(L, "out of host memory");
-  GpuStatus status = gpu_shader_build(built.device, &module, entry, &built.pipeline);
+  GpuStatus status = gpu_shader_build(built.device, shader->label, &module, entry, &built.pipeline);
   if (status == GPU_MISUSE) bind_raise(L, "%.300s %s", shader->label, gpu_device_message(built.device));
   if (status == GPU_FAILED) bind_raise(L, "%.300s: %s", shader->label, gpu_device_message(built.device));
   if (status == GPU_OK) shader->built.items[shader->built.count++] = built;

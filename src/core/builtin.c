@@ -36,10 +36,11 @@ static char *join_files(const char *const *files) {
 static GpuStatus build(GpuDevice *device, GpuBuiltin builtin) {
   char *source = join_files(recipes[builtin].files);
   GpuCompilerOutput output = {0};
-  GpuStatus status = source ? gpu_compile(source, &output) : GPU_OUT_OF_MEMORY;
+  GpuStatus status = source ? gpu_compile_builtin(device, source, &output) : GPU_OUT_OF_MEMORY;
   free(source);
   if (status == GPU_OK) {
-    GpuPipelineOptions options = {.words = (const uint32_t *)output.data,
+    GpuPipelineOptions options = {.name = builtin == GPU_BUILTIN_TRANSFER ? GPU_TRANSFERS_NAME : "(planning)",
+                                  .words = (const uint32_t *)output.data,
                                   .word_count = output.size / sizeof(uint32_t),
                                   .is_builtin = true,
                                   .fault_texts = recipes[builtin].fault_text,

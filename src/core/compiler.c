@@ -1,12 +1,16 @@
 #include "core/compiler.h"
 #include "core/process.h"
+#include "core/state.h"
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
+#include <glslang/build_info.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { RULES = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT };
+
+enum { OPTIONS_VERSION = 1 }; // raise it when this file asks glslang for something else
 
 typedef enum { TEXT, SPIRV, FOREIGN_SPIRV } Goal;
 
@@ -76,14 +80,35 @@ static GpuStatus translate(const char *source, Goal goal, GpuCompilerOutput *out
   return status;
 }
 
-GpuStatus gpu_preprocess(const char *source, GpuCompilerOutput *output) {
-  return translate(source, TEXT, output);
+static GpuStatus recall_or_translate(GpuCache *cache, const char *source, Goal goal, GpuStats *stats,
+                                     GpuCompilerOutput *output) {
+  const int facts[] = {OPTIONS_VERSION, GLSLANG_VERSION_MAJOR, GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH,
+                       goal};
+  GpuCacheKey key = gpu_cache_extend((GpuCacheKey){0}, facts, sizeof facts);
+  key = gpu_cache_extend(key, source, strlen(source));
+  output->data = gpu_cache_load(cache, key, &output->size);
+  if (output->data) {
+    stats->cache_hits++;
+    return GPU_OK;
+  }
+  GPU_TRY(translate(source, goal, output));
+  stats->compiles++;
+  gpu_cache_store(cache, key, output->data, output->size);
+  return GPU_OK;
 }
 
-GpuStatus gpu_compile(const char *source, GpuCompilerOutput *output) {
-  return translate(source, SPIRV, output);
+GpuStatus gpu_preprocess(GpuDevice *device, const char *source, GpuCompilerOutput *output) {
+  return recall_or_translate(&device->cache, source, TEXT, &(GpuStats){0}, output);
 }
 
-GpuStatus gpu_compile_foreign(const char *source, GpuCompilerOutput *output) {
-  return translate(source, FOREIGN_SPIRV, output);
+GpuStatus gpu_compile(GpuDevice *device, const char *source, GpuCompilerOutput *output) {
+  return recall_or_translate(&device->cache, source, SPIRV, &device->stats, output);
+}
+
+GpuStatus gpu_compile_foreign(GpuDevice *device, const char *source, GpuCompilerOutput *output) {
+  return recall_or_translate(&device->cache, source, FOREIGN_SPIRV, &device->stats, output);
+}
+
+GpuStatus gpu_compile_builtin(GpuDevice *device, const char *source, GpuCompilerOutput *output) {
+  return recall_or_translate(&device->cache, source, SPIRV, &(GpuStats){0}, output);
 }

@@ -2,7 +2,7 @@
 #ifndef GPU_COMPILER_H
 #define GPU_COMPILER_H
 
-#include "core/error.h"
+#include "core/device.h"
 
 #include <stddef.h>
 
@@ -12,9 +12,12 @@ typedef struct {
   size_t size;
 } GpuCompilerOutput;
 
-GpuStatus gpu_preprocess(const char *source, GpuCompilerOutput *output);
-GpuStatus gpu_compile(const char *source, GpuCompilerOutput *output);
+// Each goes through the device's disk cache, and starts glslang only on a miss.
+GpuStatus gpu_preprocess(GpuDevice *device, const char *source, GpuCompilerOutput *output);
+GpuStatus gpu_compile(GpuDevice *device, const char *source, GpuCompilerOutput *output);
 // Also takes what OpenGL allows: uniforms outside blocks, and resources with no binding.
-GpuStatus gpu_compile_foreign(const char *source, GpuCompilerOutput *output);
+GpuStatus gpu_compile_foreign(GpuDevice *device, const char *source, GpuCompilerOutput *output);
+// Leaves the statistics alone.
+GpuStatus gpu_compile_builtin(GpuDevice *device, const char *source, GpuCompilerOutput *output);
 
 #endif

@@ -36,6 +36,7 @@ static GpuStatus start(GpuDevice *device, const GpuDeviceOptions *options) {
   gpu_order_reset(&device->order);
   gpu_memory_start(device);
   GPU_TRY(gpu_faults_start(device));
+  gpu_cache_start(&device->cache, options->cache_folder);
   gpu_process_watch(device);
   return gpu_device_check_validation(device);
 }
@@ -56,7 +57,11 @@ GpuStatus gpu_device_open(const GpuDeviceOptions *options, GpuDevice **opened, G
 }
 
 static void destroy_contents(GpuDevice *device) {
+  gpu_printing_finish(device);
   gpu_queue_stop(device);
+  gpu_printing_stop(device);
+  gpu_profile_discard(device);
+  gpu_cache_stop(&device->cache);
   gpu_recordings_stop(device);
   gpu_builtins_stop(device);
   gpu_pipelines_stop(device);

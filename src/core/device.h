@@ -53,7 +53,14 @@ typedef struct {
   uint32_t index;   // from 1
   bool validate;
   GpuFeatureSet without;
+  const char *cache_folder; // or "off"
 } GpuDeviceOptions;
+
+// Takes what kernels print, a message at a time. It must not call back into the module.
+typedef struct {
+  void (*write)(void *context, const char *text);
+  void *context;
+} GpuLogSink;
 
 const char *gpu_device_kind_name(GpuDeviceKind kind);
 GpuStatus gpu_list_adapters(GpuAdapterList *list, GpuError *error);
@@ -63,6 +70,7 @@ GpuStatus gpu_device_open(const GpuDeviceOptions *options, GpuDevice **opened, G
 void gpu_device_close(GpuDevice *device);
 void gpu_device_retain(GpuDevice *device);
 void gpu_device_drop(GpuDevice *device);
+void gpu_device_set_log(GpuDevice *device, GpuLogSink sink);
 
 bool gpu_device_is_closed(const GpuDevice *device);
 GpuStatus gpu_device_check_usable(GpuDevice *device);

@@ -39,14 +39,8 @@ void gpu_faults_stop(GpuDevice *device) {
 }
 
 static const char *find_text(const GpuDevice *device, const FaultRecord *record) {
-  const GpuPipeline *pipeline = device->pipelines;
-  while (pipeline && pipeline->id != record->pipeline) pipeline = pipeline->next;
-  uint32_t site = 1;
-  for (size_t at = 0; pipeline && at < pipeline->fault_texts_size;
-       at += strlen(pipeline->fault_texts + at) + 1) {
-    if (site++ == record->site) return pipeline->fault_texts + at;
-  }
-  return "a kernel wrote to memory outside its buffers";
+  const char *text = gpu_pipeline_text(device, record->pipeline, record->site);
+  return text ? text : "a kernel wrote to memory outside its buffers";
 }
 
 void gpu_faults_collect(GpuDevice *device) {

@@ -27,7 +27,7 @@ typedef enum {
   GPU_OP_COPY_IMAGE,
 } GpuOpKind;
 
-typedef struct {
+typedef struct GpuOp {
   GpuOpKind kind;
   GpuBarrier barrier;
   GpuRange target, source; // an indirect dispatch reads its group counts from `source`

@@ -1,7 +1,9 @@
 #include "core/pipeline.h"
 #include "core/footprint.h"
+#include "core/pipeline_cache.h"
 #include "core/state.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static GpuStatus build(GpuDevice *device, const GpuPipelineOptions *options, GpuPipeline *pipeline) {
@@ -30,8 +32,7 @@ static GpuStatus build(GpuDevice *device, const GpuPipelineOptions *options, Gpu
                 .pName = options->entry ? options->entry : "main"},
       .layout = pipeline->interface ? pipeline->interface->layout : device->pipeline_layout,
   };
-  VkResult result =
-      device->vk.vkCreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->handle);
+  VkResult result = gpu_pipeline_cache_build(device, options, &info, &pipeline->handle);
   device->vk.vkDestroyShaderModule(device->handle, module, NULL);
   return gpu_check(device, result, doing);
 }
@@ -41,6 +42,7 @@ GpuStatus gpu_pipeline_create(GpuDevice *device, const GpuPipelineOptions *optio
   GPU_TRY(
       gpu_features_check_spirv(device->info.features, options->words, options->word_count, &device->error));
   GPU_TRY(gpu_footprint_check(&device->info.limits, options->words, options->word_count, &device->error));
+  if (options->prints) GPU_TRY(gpu_printing_start(device));
   GpuPipeline *pipeline = malloc(sizeof *pipeline + options->fault_texts_size);
   if (!pipeline) return GPU_NO_HOST_MEMORY(&device->error);
   *pipeline = (GpuPipeline){.device = device,
@@ -49,9 +51,11 @@ GpuStatus gpu_pipeline_create(GpuDevice *device, const GpuPipelineOptions *optio
                             .geometry = options->geometry,
                             .effects = options->effects,
                             .is_builtin = options->is_builtin,
+                            .prints = options->prints,
                             .fault_texts = (char *)(pipeline + 1),
                             .fault_texts_size = options->fault_texts_size,
                             .next = device->pipelines};
+  (void)snprintf(pipeline->name, sizeof pipeline->name, "%s", options->name);
   memcpy(pipeline->fault_texts, options->fault_texts, options->fault_texts_size);
   GpuStatus status = build(device, options, pipeline);
   if (status != GPU_OK) {
@@ -61,7 +65,6 @@ GpuStatus gpu_pipeline_create(GpuDevice *device, const GpuPipelineOptions *optio
   }
   if (pipeline->next) pipeline->next->previous = pipeline;
   device->pipelines = pipeline;
-  device->stats.compiles += !options->is_builtin;
   gpu_device_retain(device);
   *created = pipeline;
   return GPU_OK;
@@ -85,6 +88,16 @@ void gpu_pipeline_drop(GpuPipeline *pipeline) {
   if (--pipeline->owners > 0) return;
   pipeline->retired.destroy = destroy;
   gpu_retire(pipeline->device, &pipeline->retired, pipeline->last_tick);
+}
+
+const char *gpu_pipeline_text(const GpuDevice *device, uint32_t id, uint32_t site) {
+  const GpuPipeline *pipeline = device->pipelines;
+  while (pipeline && pipeline->id != id) pipeline = pipeline->next;
+  for (size_t at = 0; pipeline && at < pipeline->fault_texts_size;
+       at += strlen(pipeline->fault_texts + at) + 1) {
+    if (--site == 0) return pipeline->fault_texts + at;
+  }
+  return NULL;
 }
 
 void gpu_pipelines_stop(GpuDevice *device) {

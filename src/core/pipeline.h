@@ -24,7 +24,10 @@ typedef struct {
   uint32_t flat;    // if not 0, the grid is one row, and its tiles may start up to `flat - 1` before it
 } GpuGeometry;
 
+#define GPU_TRANSFERS_NAME "(transfers)"
+
 typedef struct {
+  const char *name; // in profiles
   const uint32_t *words;
   size_t word_count;
   const char *entry; // NULL for main
@@ -34,7 +37,9 @@ typedef struct {
   uint32_t subgroup_size; // 0 for any
   bool full_subgroups;
   bool is_builtin; // left out of the statistics
+  bool prints;
   // A message for each place that can fault, each ended by a NUL. The bytes 1 to 3 stand for its numbers.
+  // The formats of printf are among them.
   const char *fault_texts;
   size_t fault_texts_size;
 } GpuPipelineOptions;
@@ -44,6 +49,7 @@ void gpu_pipeline_retain(GpuPipeline *pipeline);
 void gpu_pipeline_drop(GpuPipeline *pipeline);
 
 // For the core alone.
+const char *gpu_pipeline_text(const GpuDevice *device, uint32_t id, uint32_t site); // NULL if there is none
 void gpu_pipelines_stop(GpuDevice *device);
 
 #endif

@@ -68,7 +68,10 @@ static void complete(GpuDevice *device, uint64_t tick) {
   GpuQueue *queue = &device->queue;
   if (tick <= queue->completed) return;
   gpu_faults_collect(device); // while the pipeline at fault still exists
-  while (queue->completed < tick) destroy_retired(device, batch_at(queue, ++queue->completed));
+  while (queue->completed < tick) {
+    gpu_printing_deliver(device, ++queue->completed);
+    destroy_retired(device, batch_at(queue, queue->completed));
+  }
 }
 
 GpuStatus gpu_queue_poll(GpuDevice *device) {
@@ -147,6 +150,7 @@ static GpuStatus seal(GpuDevice *device) {
   for (int stream = 0; stream < GPU_STREAMS; stream++) {
     GpuEncoder *encoder = gpu_queue_encoder(&device->queue, (GpuStream)stream);
     if (!encoder->begun) continue;
+    if (stream == GPU_MAIN) gpu_printing_end_batch(device, encoder);
     gpu_encode_barrier(device, encoder, endings[stream]);
     if (gpu_encoder_end(device, encoder) != GPU_OK) {
       // Work that was promised is gone, so no buffer can be trusted.

@@ -96,13 +96,38 @@ static GpuStatus check_reach(const GpuRecording *recording) {
   return expand_works(recording);
 }
 
+// Printing and profiling add commands that differ at each replay.
+static bool needs_fresh_commands(const GpuRecording *recording) {
+  for (size_t i = 0; i < recording->pipelines.count; i++) {
+    if (recording->pipelines.items[i]->prints) return true;
+  }
+  return recording->device->profile;
+}
+
+static GpuStatus enqueue(const GpuRecording *recording, uint64_t *tick) {
+  GpuDevice *device = recording->device;
+  if (!needs_fresh_commands(recording)) {
+    GPU_TRY(gpu_queue_submit(device, recording->encoder.commands));
+    *tick = device->queue.submitted;
+    return GPU_OK;
+  }
+  GPU_TRY(gpu_queue_open(device, GPU_MAIN));
+  gpu_work_encode(device, &(GpuOp){.kind = GPU_OP_BARRIER, .barrier = GPU_BARRIER_FULL});
+  for (size_t i = 0; i < recording->ops.count; i++) {
+    GpuOp op = gpu_capture_op(recording, i);
+    gpu_work_encode(device, &op);
+  }
+  *tick = gpu_queue_tick(&device->queue);
+  (void)gpu_queue_submit(device, VK_NULL_HANDLE); // the work is queued; a failure shows at the next call
+  return GPU_OK;
+}
+
 static GpuStatus submit(GpuRecording *recording) {
   GpuDevice *device = recording->device;
   GPU_TRY(check_reach(recording));
-  GPU_TRY(gpu_queue_submit(device, recording->encoder.commands));
+  GPU_TRY(enqueue(recording, &recording->last_tick));
   GpuWork whole = whole_work(recording);
   whole.opaque = recording->works.count > 0;
-  recording->last_tick = device->queue.submitted;
   gpu_storages_stamp(device, &whole, recording->last_tick);
   for (size_t i = 0; i < whole.count; i++) {
     GpuHolder *holder = whole.accesses[i].range.storage->holder;

@@ -33,7 +33,7 @@ static GpuStatus check_sizes(GpuDevice *device, const GpuReflection *reflection,
   return check_workgroup(device, reflection->workgroup);
 }
 
-static GpuStatus build(GpuDevice *device, GpuSpirv *module, const GpuReflection *reflection,
+static GpuStatus build(GpuDevice *device, const char *name, GpuSpirv *module, const GpuReflection *reflection,
                        GpuBinding *bindings, uint32_t *variables, GpuPipeline **built) {
   bool uniforms_fit = true;
   GPU_TRY(check_sizes(device, reflection, &uniforms_fit));
@@ -51,7 +51,8 @@ static GpuStatus build(GpuDevice *device, GpuSpirv *module, const GpuReflection 
     gpu_spirv_store_uniforms(module);
     GPU_TRY(gpu_spirv_validate(module, &device->error));
   }
-  GpuPipelineOptions options = {.words = module->words,
+  GpuPipelineOptions options = {.name = name,
+                                .words = module->words,
                                 .word_count = module->count,
                                 .entry = reflection->entry,
                                 .bindings = {bindings, count, false},
@@ -59,13 +60,14 @@ static GpuStatus build(GpuDevice *device, GpuSpirv *module, const GpuReflection 
   return gpu_pipeline_create(device, &options, built);
 }
 
-GpuStatus gpu_shader_build(GpuDevice *device, GpuSpirv *module, const char *entry, GpuPipeline **built) {
+GpuStatus gpu_shader_build(GpuDevice *device, const char *name, GpuSpirv *module, const char *entry,
+                           GpuPipeline **built) {
   GpuReflection reflection = {0};
   GpuStatus status = gpu_reflect(module, entry, &reflection, &device->error);
   GpuBinding *bindings = calloc(reflection.resources.count + 1, sizeof *bindings);
   uint32_t *variables = calloc(reflection.resources.count + 1, sizeof *variables);
   if (!bindings || !variables) status = GPU_NO_HOST_MEMORY(&device->error);
-  if (status == GPU_OK) status = build(device, module, &reflection, bindings, variables, built);
+  if (status == GPU_OK) status = build(device, name, module, &reflection, bindings, variables, built);
   free(bindings);
   free(variables);
   gpu_reflection_clear(&reflection);

@@ -25,7 +25,8 @@ typedef struct {
 } GpuShaderCall;
 
 // `module` is valid and specialized, and is edited further.
-GpuStatus gpu_shader_build(GpuDevice *device, GpuSpirv *module, const char *entry, GpuPipeline **built);
+GpuStatus gpu_shader_build(GpuDevice *device, const char *name, GpuSpirv *module, const char *entry,
+                           GpuPipeline **built);
 GpuStatus gpu_shader_dispatch(const GpuShaderCall *call);
 // The most bytes of a storage block.
 uint64_t gpu_shader_block_limit(const GpuDevice *device);

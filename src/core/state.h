@@ -3,6 +3,7 @@
 #define GPU_STATE_H
 
 #include "core/builtin.h"
+#include "core/cache.h"
 #include "core/device.h"
 #include "core/fault.h"
 #include "core/graph.h"
@@ -12,6 +13,8 @@
 #include "core/interface.h"
 #include "core/memory.h"
 #include "core/order.h"
+#include "core/printing.h"
+#include "core/profile.h"
 #include "core/queue.h"
 #include "core/reach.h"
 #include "core/recording.h"
@@ -37,7 +40,8 @@ struct GpuPipeline {
   uint64_t last_tick;
   GpuGeometry geometry;
   GpuEffects effects;
-  bool is_builtin;
+  bool is_builtin, prints;
+  char name[GPU_NAME_SIZE];
   char *fault_texts;
   size_t fault_texts_size;
   GpuPipeline *previous, *next;
@@ -65,7 +69,11 @@ struct GpuDevice {
   GpuReach reach;
   GpuAccessList dispatch_accesses;
   GpuFaults faults;
+  GpuPrinting printing;
+  GpuLogSink log;
   GpuTimer timer;
+  GpuProfile *profile; // while one is being taken
+  GpuCache cache;
   GpuPipeline *pipelines, *builtins[GPU_BUILTIN_COUNT];
   uint32_t last_pipeline_id;
   GpuRecording *recordings;

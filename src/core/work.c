@@ -36,12 +36,22 @@ GpuStatus gpu_work_begin(GpuDevice *device, const GpuWork *work) {
   return GPU_OK;
 }
 
+void gpu_work_encode(GpuDevice *device, const GpuOp *op) {
+  GpuEncoder *encoder = gpu_queue_encoder(&device->queue, GPU_MAIN);
+  if (device->profile) {
+    gpu_profile_encode(device, op);
+  } else {
+    gpu_encode(device, encoder, op);
+  }
+  if (op->pipeline && op->pipeline->prints) gpu_printing_follow(device, encoder);
+}
+
 void gpu_work_emit(GpuDevice *device, const GpuOp *op) {
   if (device->capture) {
     gpu_capture_append(device->capture, op);
     return;
   }
-  gpu_encode(device, gpu_queue_encoder(&device->queue, GPU_MAIN), op);
+  gpu_work_encode(device, op);
   if (op->pipeline) op->pipeline->last_tick = gpu_queue_tick(&device->queue);
   device->stats.barriers += op->kind == GPU_OP_BARRIER;
   device->stats.dispatches += op->pipeline && !op->pipeline->is_builtin;

@@ -27,6 +27,9 @@ void gpu_work_emit(GpuDevice *device, const GpuOp *op);
 void gpu_work_barrier(GpuDevice *device, GpuBarrier barrier);
 void gpu_work_end(GpuDevice *device, const GpuWork *work);
 
+// The part of gpu_work_emit that reaches the queue, for ops that are already accounted for.
+void gpu_work_encode(GpuDevice *device, const GpuOp *op);
+
 // Queues a transfer into storage that no work has used yet. It runs even during a recording.
 GpuStatus gpu_work_initialize(GpuDevice *device, const GpuOp *op);
 

@@ -1,6 +1,7 @@
 -- Rewrites function calls: the library's own functions, constructors, and arguments that a callee writes.
 local Typeset = require("gpucompute.glsl.typeset")
 local Value = require("gpucompute.glsl.value")
+local debugging = require("gpucompute.glsl.debugging")
 local encoders = require("gpucompute.glsl.encoders")
 local images = require("gpucompute.glsl.images")
 local names = require("gpucompute.glsl.names")
@@ -20,7 +21,7 @@ local calls = {}
 
 ---The functions that the rewriter itself provides, unless the user's code has one of the same name.
 ---@type table<string, fun(context: gpucompute.Context, arguments: gpucompute.Value[]): gpucompute.Value>
-calls.provided = {}
+calls.provided = { printf = debugging.printf, assert = debugging.assert }
 
 function calls.provided.slice(context, arguments)
   local whole = arguments[1]

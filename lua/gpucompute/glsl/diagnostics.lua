@@ -3,6 +3,8 @@ local diagnostics = {}
 
 local REWORDINGS = {
   { "^'gpc_index' : no matching.*", "an index must be an integer" },
+  { "^'gpc_print' : no matching.*", "printf's values must be scalars or vectors" },
+  { "^'gpc_assert' : no matching.*", "assert's condition must be a bool" },
   { "^'gpc_as_input' : no matching.*", "expected a buffer" },
   { "^'gpc_as_grid' : no matching.*", "a grid must be a uint, a uvec2 or a uvec3" },
   { "^'gpc_[%l_]*slice' : no matching.*", "a slice's first and count must be integers" },

@@ -69,14 +69,15 @@ end
 ---@param source gpucompute.Source
 ---@param preamble string the version, extensions and macros
 ---@param constants gpucompute.Constant[]
+---@param device gpucompute.Device whose cache it uses
 ---@return gpucompute.Tokens
-return function(source, preamble, constants)
+return function(source, preamble, constants, device)
   local parts = { preamble }
   for _, constant in ipairs(constants) do
     parts[#parts + 1] = ("#define %s %s\n"):format(constant.name, constant.name) -- for #ifdef
   end
   parts[#parts + 1] = "#line 1 1\n" .. with_constants(source, constants) .. "\n"
-  local text, log = core.preprocess(table.concat(parts))
+  local text, log = core.preprocess(table.concat(parts), device)
   if not text then diagnostics.refuse(source, log) end
   local tokens, number = { texts = {}, lines = {}, spaces = {}, extensions = {} }, 0
   for line in text:match("#line 1 1\n(.*)"):gmatch("([^\n]*)\n?") do

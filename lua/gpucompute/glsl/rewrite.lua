@@ -23,6 +23,7 @@ local template = require("gpucompute.glsl.template")
 ---@field is_grouped? any it depends on the shape of its workgroup
 ---@field has_globals? any it uses variables of the header
 ---@field uses_image_table? boolean
+---@field prints? boolean
 ---@field has_loops? boolean
 ---@field may_have_returned? boolean
 

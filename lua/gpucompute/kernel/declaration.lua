@@ -34,6 +34,7 @@ local types = require("gpucompute.types")
 
 ---@class gpucompute.Definition: gpucompute.Signature
 ---@field name string
+---@field label string the name, or for a kernel that has none, where it is
 ---@field source gpucompute.Source
 ---@field header? gpucompute.Piece
 ---@field body? gpucompute.Piece
@@ -135,6 +136,8 @@ local function read_code(definition, given)
     errors.raise("%s needs a body or a file, and not both", name)
   end
   local caller = locate.caller()
+  local place = definition.file or ("%s:%d"):format(caller.name or "?", caller.line)
+  definition.label = definition.is_named and name or ("%s at %s"):format(name, place:sub(-MOST_NAME_LENGTH))
   definition.header = header and Source.string_piece(caller, "header", header)
   definition.body = body and Source.string_piece(caller, "body", body)
   definition.source = declaration.load_source(definition)

@@ -36,6 +36,8 @@ local tiles = require("gpucompute.kernel.tiles")
 ---@field follows_references boolean
 ---@field stores_references boolean
 ---@field uses_image_table? boolean
+---@field prints? boolean
+---@field label string what a profile calls it
 ---@field fault_texts string
 
 local USUAL_THREADS = 256
@@ -147,6 +149,7 @@ local function describe(job, facts, tiling)
     stores_references = false,
   }
   product.uses_image_table = facts.uses_image_table
+  product.prints, product.label = facts.prints, definition.label
   note_references(product, definition.arguments, {})
   return product
 end
@@ -196,7 +199,7 @@ return function(definition, device, launch, cautious)
     subgroup_size = choose_subgroup_size(definition, device.limits),
   }
   job.workgroup, job.threads = choose_workgroup(definition, device.limits)
-  local tokens = preprocess(definition.source, preamble(job), definition.constants)
+  local tokens = preprocess(definition.source, preamble(job), definition.constants, device)
   local code, facts = rewrite_with(job, tokens, {})
   if facts.barrier_line and not definition.whole_groups then
     definition.source:refuse(

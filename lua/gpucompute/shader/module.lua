@@ -32,7 +32,7 @@ local function macros(defines, label)
   return table.concat(lines)
 end
 
-local function compile(piece, defines, label)
+local function compile(piece, given, label)
   local source, version, replacements = Source.new(label), nil, ""
   source:add_piece(piece)
   for i, line in ipairs(source.lines) do
@@ -47,16 +47,17 @@ local function compile(piece, defines, label)
     ("%s\n%s%s#line 1 1\n%s\n"):format(
       version or "#version 460",
       replacements,
-      macros(defines, label),
+      macros(given.defines, label),
       table.concat(source.lines, "\n")
-    )
+    ),
+    given.device
   )
   return spirv or diagnostics.refuse(source, log)
 end
 
 local function load(given, label)
   if given.source then
-    return compile(Source.string_piece(locate.caller(), "source", given.source), given.defines, label)
+    return compile(Source.string_piece(locate.caller(), "source", given.source), given, label)
   end
   local bytes, problem = given.spirv, nil
   if given.file then
@@ -65,7 +66,7 @@ local function load(given, label)
   if not bytes then return errors.raise("cannot read %s", problem) end
   if given.file and bytes:sub(1, #MAGIC) ~= MAGIC and not given.file:find("%.spv$") then
     local piece = { name = given.file, text = files.clean(bytes), folder = files.folder_of(given.file) }
-    return compile(piece, given.defines, label)
+    return compile(piece, given, label)
   end
   if given.defines then errors.raise("%s is SPIR-V, which has no macros to define", label) end
   if #bytes > MOST_BYTES then errors.raise("%s is past the limit of %d bytes", label, MOST_BYTES) end

@@ -1,0 +1,10 @@
+// Where the text that the module has for its user goes.
+#ifndef GPU_LOG_H
+#define GPU_LOG_H
+
+#include "core/device.h"
+
+// Hands the text to the device's sink, which by default is standard output.
+void gpu_log(const GpuDevice *device, const char *text);
+
+#endif

@@ -1,0 +1,26 @@
+// Times each command on the GPU's own clock, and sums the times by kernel.
+#ifndef GPU_PROFILE_H
+#define GPU_PROFILE_H
+
+#include "core/device.h"
+
+#include <stddef.h>
+
+typedef struct GpuProfile GpuProfile;
+
+typedef struct {
+  char name[GPU_NAME_SIZE];
+  uint64_t calls;
+  double seconds;
+} GpuProfileRow;
+
+GpuStatus gpu_profile_start(GpuDevice *device);
+// Waits for the work. It ends the profile even if it fails. The caller frees the rows.
+GpuStatus gpu_profile_stop(GpuDevice *device, GpuProfileRow **rows, size_t *count);
+
+// For the core alone.
+struct GpuOp;
+void gpu_profile_encode(GpuDevice *device, const struct GpuOp *op);
+void gpu_profile_discard(GpuDevice *device);
+
+#endif
