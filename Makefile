@@ -81,5 +81,5 @@ install: $(MODULE)
 clean:
 	rm -rf $(BUILD)
 
-include make/develop.mk make/check.mk
+include make/develop.mk make/check.mk make/stress.mk
 -include $(OBJECTS:.o=.d)

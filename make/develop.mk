@@ -37,6 +37,6 @@ $(BUILD)/spec/%: spec/support/hosts/%.c $(wildcard spec/support/hosts/*.h) $(BUI
 	@mkdir -p $(@D)
 	$(CC) $(C_DIALECT) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LUA_LIBS)
 
-$(SPEC_LOADER): spec/support/loader/shim.c $(BUILD)/obj/compile.stamp
+$(SPEC_LOADER): $(wildcard spec/support/loader/*) $(BUILD)/obj/compile.stamp
 	@mkdir -p $(@D)
-	$(COMPILE) -shared $(LDFLAGS) -o $@ $< -ldl
+	$(COMPILE) -shared $(LDFLAGS) -o $@ $(filter %.c,$^) -ldl

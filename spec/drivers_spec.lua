@@ -1,21 +1,14 @@
 -- Drivers that are absent, fail or come in an awkward order, staged by spec/support/loader/shim.c.
 local check = require("spec.support.check")
 local files = require("spec.support.files")
-local gpu = require("gpucompute")
+local over_shim = require("spec.support.over_shim")
 local process = require("spec.support.process")
-
-local function real_loader()
-  gpu.device()
-  return assert(files.read("/proc/self/maps"):match("(/%S*/libvulkan%.so[%d.]*)\n"))
-end
 
 -- Runs Lua over the shim. In the script, start() and stop() switch the named fault.
 local function with_shim(fault, script, env)
   local switch = files.temp_folder() .. "/switch"
-  env = env or {}
+  env = over_shim(env)
   env[fault] = switch
-  env.SHIM_LOADER = real_loader()
-  env.LD_LIBRARY_PATH = files.built("spec/loader") .. ":" .. (os.getenv("LD_LIBRARY_PATH") or "/nonexistent")
   return process.lua(([[
     local check = require("spec.support.check")
     local function start() assert(io.open(%q, "w")):close() end

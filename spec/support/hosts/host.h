@@ -7,6 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __SANITIZE_ADDRESS__
+// Drivers stay loaded, or what their globals point at would count as leaked.
+int dlclose(void *library) {
+  (void)library;
+  return 0;
+}
+#endif
+
 static inline lua_State *host_open(void) {
   lua_State *L = luaL_newstate();
   if (!L) abort();

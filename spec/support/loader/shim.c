@@ -4,15 +4,11 @@
 //   SHIM_LOSE_WHEN     while this file exists, submissions and waits report the device lost
 //   SHIM_STALL_WHEN    while this file exists, no work seems to end
 //   SHIM_EXHAUST_WHEN  while this file exists, device memory cannot be allocated
-// It serves one thread, and one driver.
-#define VK_NO_PROTOTYPES
-#include <vulkan/vulkan.h>
+// failures.c and reorder.c add to that. It serves one thread, and one driver.
+#include "shim.h"
 
 #include <dlfcn.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #define WRAPPED(X)                                                                                           \
@@ -24,7 +20,6 @@
   X(vkGetSemaphoreCounterValue)                                                                              \
   X(vkAllocateMemory)
 
-#define DECLARE(name) PFN_##name name;
 static struct { WRAPPED(DECLARE) } real;
 
 // The two entries share one handle, so they are told apart by the order in which they are asked about.
@@ -91,17 +86,12 @@ static PFN_vkVoidFunction shim_vkGetDeviceProcAddr(VkDevice device, const char *
 }
 
 static PFN_vkVoidFunction wrap(const char *wanted, PFN_vkVoidFunction function) {
-#define WRAP(name)                                                                                           \
-  if (function && strcmp(wanted, #name) == 0) {                                                              \
-    real.name = (PFN_##name)function;                                                                        \
-    return (PFN_vkVoidFunction)shim_##name;                                                                  \
-  }
+  function = wrap_failures(wanted, wrap_reordering(wanted, function));
   WRAPPED(WRAP)
   return function;
 }
 
-__attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance,
-                                                                                const char *name) {
+EXPORTED PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name) {
   static PFN_vkGetInstanceProcAddr lookup;
   if (!lookup) {
     const char *path = getenv("SHIM_LOADER");

@@ -1,0 +1,166 @@
+-- Scripts that between them use every feature. They make each call through try(function, ...), which may
+-- have to repeat it, so their results are right only if a call that fails changes nothing.
+local gpu = require("gpucompute")
+local lists = require("spec.support.lists")
+
+local scenarios = {}
+
+local function add(name, run)
+  scenarios[#scenarios + 1] = { name = name, run = run }
+end
+
+local function expect(expected, list)
+  local found = table.concat(list, " ")
+  assert(found == expected, ("expected %s, got %s"):format(expected, found))
+end
+
+local function index(object, key)
+  return object[key]
+end
+
+local function assign(object, key, value)
+  object[key] = value
+end
+
+local function declare_bump(try)
+  local args = { { "step", "int", default = 1 }, { "x", gpu.inout("int") } }
+  return try(gpu.elementwise, { name = "bump", args = args, body = "x += step;" })
+end
+
+add("buffers", function(try)
+  for _, memory in ipairs({ "device", "shared" }) do
+    local buffer = try(gpu.buffer, "int", { 1, 2, 3, 4 }, { memory = memory, name = "numbers" })
+    try(buffer.write, buffer, { 5 }, 4)
+    try(buffer.copy, try(buffer.slice, buffer, 2, 3), try(buffer.slice, buffer, 1, 3))
+    local future = try(buffer.read_async, buffer)
+    try(buffer.fill, try(buffer.slice, buffer, 4), 9)
+    expect("1 1 2 3", try(future.wait, future))
+    expect("1 1 2 9", try(buffer.read, try(buffer.cast, buffer, "uint")))
+    assert(try(tostring, buffer):find("numbers"))
+    if memory == "shared" then assert(try(buffer.pointer, buffer)) end
+  end
+end)
+
+add("large transfers", function(try)
+  local before, after = ("abcd"):rep(2200000), ("efgh"):rep(2200000)
+  local buffer = try(gpu.buffer, "uint", before)
+  assert(try(buffer.bytes, buffer) == before)
+  try(buffer.write, buffer, after)
+  assert(try(buffer.bytes, buffer) == after)
+  assert(try(index, try(gpu.buffer, "int", 5000000), 5000000) == 0)
+end)
+
+add("many submissions", function(try)
+  local buffer = try(gpu.buffer, "int", 1)
+  for i = 1, 34 do
+    try(assign, buffer, 1, i)
+    try(gpu.flush)
+  end
+  expect("34", try(buffer.read, buffer))
+end)
+
+add("records", function(try)
+  local Way = try(gpu.enum, "Way", { "up", "down" })
+  local fields = { { "way", Way }, { "at", "ivec3" }, { "seen", try(gpu.array, "int", 300), default = 0 } }
+  local Step = try(gpu.struct, "Step", fields, { layout = "std430" })
+  local steps = try(gpu.buffer, Step, 2)
+  try(steps.fill, steps, { way = "down", at = { 1, 2, 3 } })
+  try(assign, try(index, try(index, steps, 2), "at"), "y", 7)
+  local read = try(steps.read, steps)
+  expect("down 2 7", { read[1].way, read[1].at[2], read[2].at[2] })
+  assert(try(Step.cdef, Step):find("seen") and try(Step.glsl, Step):find("seen"))
+end)
+
+add("kernels", function(try)
+  try(gpu.include, "twice.glsl", "int twice(int n) { return 2 * n; }")
+  local add_weights = try(gpu.kernel, {
+    args = { { "weights", "int[100]" }, { "x", gpu.inout("int") } },
+    header = '#include "twice.glsl"',
+    constants = { BIAS = 1 },
+    body = "x[id] += twice(weights[id]) + BIAS;",
+  })
+  local buffer, weights = try(gpu.buffer, "int", 3), lists.sequence(100)
+  try(add_weights, weights, buffer)
+  try(add_weights.dispatch, add_weights, try(gpu.buffer, "uint", { 2 }), { weights = weights, x = buffer })
+  expect("6 10 7", try(buffer.read, buffer))
+  try(add_weights.dispatch, add_weights, 4, weights, buffer)
+  try(function()
+    local _, message = pcall(gpu.wait)
+    if message and not message:find("out of range") then error(message, 0) end
+  end)
+  expect("9 15 14", try(buffer.read, buffer))
+end)
+
+add("references", function(try)
+  local Link = try(gpu.struct, "Link", { { "data", gpu.inout("int") }, { "next", gpu.inout("Link") } })
+  local follow = try(gpu.kernel, {
+    args = { { "links", gpu.inout(Link) } },
+    body = "links[0].data = links[0].next[0].data; links[0].data[1]++;",
+  })
+  local last = try(gpu.buffer, Link, { { try(gpu.buffer, "int", { 1, 2 }), false } })
+  local first = try(gpu.buffer, Link, { { false, last } })
+  try(follow, first)
+  try(last.write, last, { { false, first } })
+  collectgarbage()
+  assert(try(gpu.stats).buffers >= 3)
+  local data = try(first.read, first)[1].data
+  expect("1 3", try(data.read, data))
+end)
+
+add("command lists", function(try)
+  local bump, buffer = declare_bump(try), try(gpu.buffer, "int", 2)
+  local list = try(gpu.commands, { kernels = { bump }, capacity = 2, barriers = 1 })
+  local encode = try(gpu.kernel, {
+    args = { { "list", list.type }, { "x", gpu.inout("int") } },
+    body = "encode_bump(list, 0, 1u, 10, slice(x, 1, 1));",
+  })
+  try(list.clear, list)
+  try(encode.dispatch, encode, 1, list, buffer)
+  try(list.barrier, list, 2)
+  try(list.set, list, 2, bump, 2, 1, buffer)
+  try(list.execute, list)
+  expect("1 11", try(buffer.read, buffer))
+  assert(try(list.read, list)[1].args.step == 10)
+end)
+
+add("recordings and timers", function(try)
+  local bump, buffer = declare_bump(try), try(gpu.buffer, "int", 2)
+  local frame = try(gpu.record, function()
+    buffer:write({ 5 }, 2)
+    bump(1, buffer)
+  end)
+  try(try(gpu.record, function()
+    frame()
+  end))
+  try(frame)
+  assert(try(gpu.time, function() end) >= 0)
+  expect("2 6", try(buffer.read, buffer))
+end)
+
+add("images", function(try)
+  local source = try(gpu.image, { format = "r32f", width = 2, height = 1, data = { 1, 2 } })
+  local target = try(gpu.image, { format = "r32f", width = 2, height = 1 })
+  local add_image = try(gpu.kernel, {
+    args = { { "source", gpu.sampler2d({ filter = "nearest" }) }, { "target", gpu.image2d("r32f") } },
+    body = [[ivec2 at = ivec2(id3.xy);
+      imageStore(target, at, imageLoad(target, at) + texelFetch(source, at, 0));]],
+  })
+  try(target.write, target, { 10, 20 })
+  try(add_image, source, target)
+  local read = try(target.read, target)
+  assert(read[1] == 11 and read[2] == 22)
+end)
+
+add("shaders", function(try)
+  local shader = try(gpu.shader, {
+    source = [[#version 450
+      layout(binding = 0) buffer Data { int data[]; };
+      layout(binding = 1) uniform Settings { int step; };
+      void main() { data[gl_GlobalInvocationID.x] += step; }]],
+  })
+  local buffer = try(gpu.buffer, "int", 2)
+  try(shader.dispatch_groups, shader, 2, { Data = buffer, step = 4 })
+  expect("4 4", try(buffer.read, buffer))
+end)
+
+return scenarios

@@ -1,0 +1,50 @@
+-- Runs the scripts of spec/stress: briefly, or at length under `make soak`.
+local check = require("spec.support.check")
+local over_shim = require("spec.support.over_shim")
+local process = require("spec.support.process")
+
+local IS_SOAK = os.getenv("SPEC_SOAK") ~= nil
+
+local function command(script, short, long)
+  return ("%s spec/stress/%s.lua %s"):format(process.interpreter, script, IS_SOAK and long or short)
+end
+
+local function count_in(output, what)
+  return assert(tonumber(output:match("(%d+) " .. what)), output)
+end
+
+describe("random calls agree with a model", function()
+  it("on the device as it is", function()
+    local output = process.succeed(command("exercise", "1 20000", "1 1000000"))
+    assert.is_true(count_in(output, "values compared") > 20000)
+    assert.is_true(count_in(output, "of them refused") > 100)
+  end)
+
+  it("in the worst order that the barriers allow #cpu", function()
+    local env = over_shim({ SHIM_REORDER = "1", GPUCOMPUTE_VALIDATE = false })
+    local output = process.succeed(command("exercise", "2 40000", "2 1000000"), { env = env })
+    assert.is_true(count_in(output, "values compared") > 40000)
+  end)
+
+  it("but not with one barrier in a hundred left out #cpu", function()
+    local env = over_shim({ SHIM_REORDER = "1", SHIM_DROP_BARRIERS = "100", GPUCOMPUTE_VALIDATE = false })
+    local output, status = process.run(command("exercise", "2 40000", "2 40000"), { env = env })
+    assert.are_not.equal(0, status)
+    check.contains(output, "seed 2, operation")
+  end)
+end)
+
+describe("a failure is an error that changes nothing and leaks nothing", function()
+  it("when it is a Vulkan call's", function()
+    local output = process.succeed(command("fail_vulkan", "1 12", "1 1"), { env = over_shim() })
+    assert.is_true(count_in(output, "failures") > 40)
+    check.contains(output, "vkQueueSubmit")
+  end)
+
+  if _VERSION ~= "Lua 5.1" then -- LuaJIT does not promise to survive a failed allocation
+    it("when it is a Lua allocation's", function()
+      local output = process.succeed(command("fail_lua", "1 0.1", "1 0.002"))
+      assert.is_true(count_in(output, "failures") > 1000)
+    end)
+  end
+end)
