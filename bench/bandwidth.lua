@@ -81,6 +81,7 @@ return {
   record_row(32, 0.85),
   record_row(28, 0.7),
   record_row(400, 0.7),
+  record_row(4000),
   {
     name = "buf:copy, 1 GiB",
     bytes = 2 * BYTES,

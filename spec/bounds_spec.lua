@@ -79,6 +79,19 @@ describe("an index out of range", function()
     assert.is_true(("\0"):rep(3 * Row.size) == rows:bytes())
   end)
 
+  it("leaves an element of any size as it was, and lets its neighbours be", function()
+    for _, size in ipairs({ 4, 7, 100, 333 }) do
+      local T, before = gpu.array("int", size), lists.repeated(600, lists.repeated(size, 0))
+      local rows = gpu.buffer(T, before)
+      local body = "for (int k = 0; k < row.length(); k++) row[id == 300 ? -1 : k] = 7;"
+      gpu.elementwise({ args = { { "row", gpu.inout(T) } }, body = body })(rows)
+      check.raises(gpu.wait, "row", "-1")
+      local expected = lists.repeated(600, lists.repeated(size, 7))
+      expected[301] = before[301]
+      check.same(expected, rows:read())
+    end
+  end)
+
   it("names the line", function()
     local line = debug.getinfo(1, "l").currentline
     gpu.kernel({

@@ -57,7 +57,7 @@ describe("elementwise, at any slice alignment and tail,", function()
     { "uint8_t", { 2, 3, 5, 7, 17, 33, 101 } },
     { "uint16_t", { 3, 7, 9 } },
     { "uint", { 2, 3, 4, 5, 6, 7, 8, 9, 12, 16, 25, 32, 100, 257, 3001 } },
-    { "double", { 2, 3, 9 } },
+    { "double", { 2, 3, 9, 131 } },
   }) do
     local scalar = case[1]
     for _, width in ipairs(case[2]) do
@@ -71,6 +71,39 @@ describe("elementwise, at any slice alignment and tail,", function()
         check_all_slices(kernel, { scalar = scalar, width = width, type = Record })
       end)
     end
+  end
+
+  for _, layout in ipairs({ "c", "std430", "std140" }) do
+    it("updates large " .. layout .. " records of mixed fields, beside small elements", function()
+      local Part =
+        gpu.struct("Part", { { "on", "bool" }, { "h", "float16_t" }, { "d", "dvec3" }, { "b", "int8_t" } })
+      local Large = gpu.struct(
+        "Large",
+        { { "tag", "int16_t" }, { "parts", gpu.array(Part, 20) }, { "m", "mat3" } },
+        { layout = layout }
+      )
+      local records = lists.generate(45, function(i)
+        return {
+          tag = -i,
+          m = { { 1, 2, 3 }, { 4, 5, 6 }, { 7, 8, i } },
+          parts = lists.generate(20, function(k)
+            return { on = k % 2 == 0, h = -k / 4, d = { i / 3, k, -1 }, b = -k }
+          end),
+        }
+      end)
+      local buffer = gpu.buffer(Large, records)
+      gpu.elementwise({
+        args = { { "r", gpu.inout(Large) }, { "n", gpu.input("int") } },
+        body = "for (int k = 0; k < 20; k++) r.parts[k].d.y += n + r.parts[k].b * r.tag; r.m[2][2] *= 2;",
+      })(buffer:slice(2, 43), gpu.buffer("int", lists.sequence(43)))
+      for i = 2, 44 do
+        records[i].m[3][3] = 2 * i
+        for k, part in ipairs(records[i].parts) do
+          part.d[2] = k + i - 1 + k * i
+        end
+      end
+      check.same(records, buffer:read())
+    end)
   end
 
   it("mixes elements of different sizes", function()

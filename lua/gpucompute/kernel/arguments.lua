@@ -61,12 +61,13 @@ function arguments.element_address(field)
   )
 end
 
-local function argument_symbol(job, field, is_in_place)
+local function argument_symbol(job, field, home)
   local definition, T = job.definition, field.type
   local symbol = { text = "gpc_a_" .. field.name, type = T, argument = field.name }
   if definition.per_element[field.name] then
     symbol.type, symbol.readonly = T.element, not T.writable and "it is an input" or nil
-    if not is_in_place then return symbol end
+    if home == "slab" then symbol.text = symbol.text .. "[gl_LocalInvocationID.x]" end
+    if home ~= "buffer" then return symbol end
     local address = arguments.element_address(field)
     return in_memory(
       symbol,
@@ -84,9 +85,9 @@ local function argument_symbol(job, field, is_in_place)
 end
 
 ---@param job gpucompute.BuildJob
----@param in_place table<string, true> the per-element arguments that are used where they lie
+---@param homes table<string, gpucompute.Home> of the per-element arguments; variables by default
 ---@return table<string, gpucompute.Value>
-function arguments.symbols(job, in_place)
+function arguments.symbols(job, homes)
   local symbols = {}
   for name, text in pairs(BUILT_INS) do
     symbols[name] = { text = text, readonly = "it is built in", is_grouped = name:find("^gl_") and true }
@@ -103,7 +104,7 @@ function arguments.symbols(job, in_place)
       { text = "gpc_c_" .. constant.name, is_constant = true, readonly = "it is a constant" }
   end
   for _, field in ipairs(job.definition.arguments.fields) do
-    symbols[field.name] = argument_symbol(job, field, in_place[field.name])
+    symbols[field.name] = argument_symbol(job, field, homes[field.name])
   end
   return symbols
 end

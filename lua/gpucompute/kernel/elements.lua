@@ -1,9 +1,11 @@
--- The per-element arguments of an elementwise kernel: which are copied into variables, and the code that
--- does so for one element.
+-- The per-element arguments of an elementwise kernel: where the body finds each, and the code that
+-- copies one element to and from variables.
 local arguments = require("gpucompute.kernel.arguments")
 local names = require("gpucompute.glsl.names")
+local slabs = require("gpucompute.kernel.slabs")
 local types = require("gpucompute.types")
 
+local MOST_IN_REGISTERS = 512 -- bytes
 local LEAST_SPARSE, SPARSE_SHARE = 64, 1 / 4
 
 ---@class gpucompute.Element
@@ -23,7 +25,7 @@ local elements = {}
 ---@param device gpucompute.Device
 ---@return integer
 function elements.most_copied(device)
-  return device.kind == "cpu" and 64 or 1024
+  return device.kind == "cpu" and 64 or MOST_IN_REGISTERS
 end
 
 local function is_sparse(T, use, facts)
@@ -36,23 +38,6 @@ local function is_sparse(T, use, facts)
   return bytes <= SPARSE_SHARE * T.size
 end
 
----The arguments that are better used where they lie, or have to be.
----@param job gpucompute.BuildJob
----@param facts gpucompute.Facts
----@return table<string, true>
-function elements.choose_in_place(job, facts)
-  local in_place = {}
-  for _, field in ipairs(job.definition.arguments.fields) do
-    local T, use = field.type.element, facts.uses[field.name]
-    if job.definition.per_element[field.name] then
-      in_place[field.name] = T.size > elements.most_copied(job.device)
-        or use and (job.cautious or use.is_atomic or is_sparse(T, use, facts))
-        or nil
-    end
-  end
-  return in_place
-end
-
 local function is_replaced(facts, name, T)
   if facts.uses[name].is_read then return false end
   if facts.assigned[name .. ".*"] then return true end
@@ -62,32 +47,74 @@ local function is_replaced(facts, name, T)
   return T.kind == "record"
 end
 
+local function describe(field, facts)
+  local use = facts.uses[field.name]
+  return {
+    field = field,
+    type = field.type.element,
+    variable = "gpc_a_" .. field.name,
+    touched = not use.touched["*"] and use.touched or nil,
+    written = not use.written["*"] and use.written or nil,
+    is_loaded = not is_replaced(facts, field.name, field.type.element),
+    is_stored = next(use.written) ~= nil,
+    may_stray = use.may_stray,
+  }
+end
+
+---Whether the library may choose which thread handles which element.
 ---@param job gpucompute.BuildJob
 ---@param facts gpucompute.Facts
----@param in_place table<string, true>
----@return gpucompute.Element[] copied those that the body uses
----@return string declarations
-function elements.list_copied(job, facts, in_place)
-  local definition, copied, lines = job.definition, {}, {}
-  for _, field in ipairs(definition.arguments.fields) do
-    local T, use, variable = field.type.element, facts.uses[field.name], "gpc_a_" .. field.name
-    if definition.per_element[field.name] and not in_place[field.name] then
-      lines[#lines + 1] = job.typeset:declaration(T, variable)
-        .. (definition.whole_groups and " = {};\n" or ";\n")
-      copied[#copied + 1] = use
-        and {
-          field = field,
-          type = T,
-          variable = variable,
-          touched = not use.touched["*"] and use.touched or nil,
-          written = not use.written["*"] and use.written or nil,
-          is_loaded = not is_replaced(facts, field.name, T),
-          is_stored = next(use.written) ~= nil,
-          may_stray = use.may_stray,
-        }
+---@return boolean
+function elements.may_regroup(job, facts)
+  return not (facts.is_grouped or facts.uses_subgroups or job.definition.whole_groups)
+end
+
+---@alias gpucompute.Home "variable"|"slab"|"buffer"
+
+---@param job gpucompute.BuildJob
+---@param facts gpucompute.Facts
+---@param field gpucompute.Field
+---@return gpucompute.Home
+local function choose_home(job, facts, field)
+  local T, use = field.type.element, facts.uses[field.name]
+  if use and (job.cautious or use.is_atomic or is_sparse(T, use, facts)) then return "buffer" end
+  if T.size <= elements.most_copied(job.device) then return "variable" end
+  local fits_slab = use and T.size > MOST_IN_REGISTERS and T.align >= 4 and not job.definition.workgroup
+  return fits_slab and elements.may_regroup(job, facts) and "slab" or "buffer"
+end
+
+---Decides where the body finds each element.
+---@param job gpucompute.BuildJob
+---@param facts gpucompute.Facts
+---@return table<string, gpucompute.Home> homes
+---@return gpucompute.Element[] copied those in variables that the body uses
+---@return gpucompute.Slabs? slabs
+function elements.house(job, facts)
+  local homes, used = {}, { variable = {}, slab = {}, buffer = {} }
+  for _, field in ipairs(job.definition.arguments.fields) do
+    if job.definition.per_element[field.name] then
+      homes[field.name] = choose_home(job, facts, field)
+      if facts.uses[field.name] then table.insert(used[homes[field.name]], describe(field, facts)) end
     end
   end
-  return copied, table.concat(lines)
+  local plan = slabs.plan(job, used.slab)
+  for _, element in ipairs(plan and {} or used.slab) do
+    homes[element.field.name] = "buffer"
+  end
+  return homes, used.variable, plan
+end
+
+---@param job gpucompute.BuildJob
+---@param homes table<string, gpucompute.Home>
+---@return string
+function elements.declarations(job, homes)
+  local lines, ending = {}, job.definition.whole_groups and " = {};\n" or ";\n"
+  for _, field in ipairs(job.definition.arguments.fields) do
+    if homes[field.name] == "variable" then
+      lines[#lines + 1] = job.typeset:declaration(field.type.element, "gpc_a_" .. field.name) .. ending
+    end
+  end
+  return table.concat(lines)
 end
 
 -- The type, address and variable of the element, or of each of the chosen fields.

@@ -7,6 +7,7 @@ local images = require("gpucompute.kernel.images")
 local preamble = require("gpucompute.kernel.preamble")
 local preprocess = require("gpucompute.glsl.preprocess")
 local rewrite = require("gpucompute.glsl.rewrite")
+local slabs = require("gpucompute.kernel.slabs")
 local template = require("gpucompute.glsl.template")
 local tiles = require("gpucompute.kernel.tiles")
 
@@ -85,7 +86,7 @@ local function add_site(job, message)
   return #job.sites .. "u"
 end
 
-local function rewrite_with(job, tokens, in_place)
+local function rewrite_with(job, tokens, homes)
   local definition = job.definition
   job.typeset, job.sites = Typeset.new(), {}
   add_site(job, "the indirect grid {\1, \2, \3} is past the limit of 4294901760 threads") -- for count.glsl
@@ -96,7 +97,7 @@ local function rewrite_with(job, tokens, in_place)
   return rewrite.run({
     source = definition.source,
     tokens = tokens,
-    symbols = arguments.symbols(job, in_place),
+    symbols = arguments.symbols(job, homes),
     typeset = job.typeset,
     checked = definition.checked,
     kernel_name = definition.name,
@@ -131,18 +132,40 @@ local function note_references(product, T, seen)
   end
 end
 
-local function describe(job, facts, tiling)
+local function has_moved_out(homes)
+  for _, home in pairs(homes) do
+    if home ~= "variable" then return true end
+  end
+  return false
+end
+
+-- How the grid is shared out: a GpuGeometry, and the function gpc_run_group.
+local function choose_shape(job, facts, copied, slab_plan)
+  local definition, admitted = job.definition, admission(job)
+  local tiling = not slab_plan and tiles.plan(job, facts, copied)
+  if slab_plan or tiling then job.workgroup = { (slab_plan or tiling).threads, 1, 1 } end
+  if slab_plan then return { slab_plan.items, 1, 1, flat = 1, glsl = slabs.glsl(slab_plan, admitted) } end
+  if tiling then
+    return { tiling.threads * tiling.pack, 1, 1, flat = tiling.period, glsl = tiles.glsl(tiling, admitted) }
+  end
+  local is_flat = not (definition.workgroup or definition.whole_groups or facts.is_grouped)
+  local is_short = not (facts.has_loops or facts.has_globals) and facts.tokens <= MOST_TOKENS_IN_ROUNDS
+  if is_flat and is_short and not facts.uses_subgroups then
+    local glsl = template("rounds", { admitted = admitted, rounds = ROUNDS .. "u" })
+    return { job.threads, ROUNDS, 1, flat = 1, glsl = glsl }
+  end
+  local glsl = template("threads", { admitted = admitted, whole_groups = tostring(definition.whole_groups) })
+  return { job.workgroup[1], job.workgroup[2], job.workgroup[3], flat = is_flat and 1 or 0, glsl = glsl }
+end
+
+local function describe(job, facts, shape)
   local definition = job.definition
-  local is_flat = tiling or not (definition.workgroup or definition.whole_groups or facts.is_grouped)
   local is_pinned = definition.subgroup_size or facts.uses_subgroups
-  if tiling then job.workgroup = { tiling.threads, 1, 1 } end
-  local is_short = not (facts.has_loops or facts.has_globals or is_pinned)
-    and facts.tokens <= MOST_TOKENS_IN_ROUNDS
   local product = {
-    tile_x = job.workgroup[1] * (tiling and tiling.pack or 1),
-    tile_y = is_flat and not tiling and is_short and ROUNDS or job.workgroup[2],
-    tile_z = job.workgroup[3],
-    flat = tiling and tiling.period or is_flat and 1 or 0,
+    tile_x = shape[1],
+    tile_y = shape[2],
+    tile_z = shape[3],
+    flat = shape.flat,
     subgroup_size = is_pinned and job.subgroup_size or 0,
     full_subgroups = is_pinned and job.workgroup[1] % job.subgroup_size == 0 or false,
     follows_references = false,
@@ -152,15 +175,6 @@ local function describe(job, facts, tiling)
   product.prints, product.label = facts.prints, definition.label
   note_references(product, definition.arguments, {})
   return product
-end
-
-local function group_function(job, tiling, product)
-  local admitted = admission(job)
-  if tiling then return tiles.glsl(tiling, admitted) end
-  if product.flat > 0 and product.tile_y > 1 then
-    return template("rounds", { admitted = admitted, rounds = product.tile_y .. "u" })
-  end
-  return template("threads", { admitted = admitted, whole_groups = tostring(job.definition.whole_groups) })
 end
 
 local function launch_macros(job, facts, product)
@@ -207,14 +221,14 @@ return function(definition, device, launch, cautious)
       "barrier() needs whole_groups = true, or threads past the grid would never reach it"
     )
   end
-  local in_place = elements.choose_in_place(job, facts)
-  if next(in_place) then code = rewrite_with(job, tokens, in_place) end
-
-  local copied, variables = elements.list_copied(job, facts, in_place)
-  local tiling = tiles.plan(job, facts, copied)
-  local product = describe(job, facts, tiling)
+  local homes, copied, slab_plan = elements.house(job, facts)
+  if has_moved_out(homes) then code = rewrite_with(job, tokens, homes) end
+  local variables = elements.declarations(job, homes)
+    .. (slab_plan and slabs.declarations(job, slab_plan) or "")
+  local shape = choose_shape(job, facts, copied, slab_plan)
+  local product = describe(job, facts, shape)
   local loading = arguments.glsl(job, facts)
-  local running = elements.glsl(job, copied) .. group_function(job, tiling, product)
+  local running = elements.glsl(job, copied) .. shape.glsl
   product.glsl = table.concat({
     preamble(job),
     table.concat(tokens.extensions),

@@ -69,9 +69,7 @@ end
 ---@param copied gpucompute.Element[]
 ---@return gpucompute.Tiling? tiling nil if each thread must have one element, in the user's own workgroups
 function tiles.plan(job, facts, copied)
-  if #copied == 0 or facts.is_grouped or facts.uses_subgroups or job.definition.whole_groups then
-    return nil
-  end
+  if #copied == 0 or not elements.may_regroup(job, facts) then return nil end
   local pack, threads = choose_pack(copied), job.threads
   if pack > 1 and (facts.has_globals or pack * facts.tokens > MOST_TOKENS) then return nil end
   local lanes, staged_bytes = describe_lanes(copied, pack)
