@@ -30,6 +30,8 @@ GLSLANG_LIBRARIES := glslang MachineIndependent OSDependent HLSL OGLCompiler Gen
   SPIRV glslang-default-resource-limits SPIRV-Tools-opt SPIRV-Tools
 # Its C interface needs all of its back ends.
 SPIRV_CROSS_LIBRARIES := c cpp hlsl msl reflect glsl core
+LIBRARIES = -Wl,--start-group $$(sh tools/probe-libraries.sh '$(CC) $(LDFLAGS)' $(GLSLANG_LIBRARIES)) \
+  -Wl,--end-group $(SPIRV_CROSS_LIBRARIES:%=-lspirv-cross-%) -lstdc++ -lm -ldl
 
 .PHONY: all install clean FORCE
 .DELETE_ON_ERROR:
@@ -40,9 +42,7 @@ all: $(MODULE)
 $(MODULE): $(OBJECTS) make/exports.map $(BUILD)/obj/link.stamp
 	@mkdir -p $(@D)
 	$(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,--version-script=make/exports.map -Wl,-z,nodelete \
-	  -Wl,--gc-sections -o $@ $(OBJECTS) \
-	  -Wl,--start-group $$(sh tools/probe-libraries.sh '$(CC) $(LDFLAGS)' $(GLSLANG_LIBRARIES)) \
-	  -Wl,--end-group $(SPIRV_CROSS_LIBRARIES:%=-lspirv-cross-%) -lstdc++ -lm -ldl
+	  -Wl,--gc-sections -o $@ $(OBJECTS) $(LIBRARIES)
 
 $(BUILD)/obj/%.o: src/%.c $(BUILD)/obj/compile.stamp
 	@mkdir -p $(@D)
@@ -58,17 +58,17 @@ $(BUILD)/obj/stb.o: $(BUILD)/obj/compile.stamp
 	  -DSTB_IMAGE_IMPLEMENTATION -DSTBI_ONLY_PNG -DSTBI_ONLY_JPEG -DSTBI_NO_STDIO \
 	  -DSTB_IMAGE_WRITE_IMPLEMENTATION -DSTBI_WRITE_NO_STDIO -x c -c - -o $@
 
-$(BUILD)/obj/shaders.c: tools/embed-shaders.sh $(SHADERS) $(BUILD)/obj/shaders.stamp
-	sh $< $(SHADERS:shaders/%=%) >$@
+$(BUILD)/obj/shaders.c: tools/embed-files.sh $(SHADERS) $(BUILD)/obj/shaders.stamp
+	sh $< shaders $(SHADERS:shaders/%=%) >$@
 
-$(BUILD)/obj/shaders.o: $(BUILD)/obj/shaders.c $(BUILD)/obj/compile.stamp
+$(BUILD)/obj/shaders.o $(BUILD)/obj/lua.o: %.o: %.c $(BUILD)/obj/compile.stamp
 	$(COMPILE) -MMD -MP -c $< -o $@
 
 # A stamp is rewritten only when its text changes: new flags, or a file that was added or removed.
 $(BUILD)/obj/compile.stamp: TEXT = $(COMPILE)
 $(BUILD)/obj/link.stamp: TEXT = $(LDFLAGS) $(OBJECTS) $(GLSLANG_LIBRARIES) $(SPIRV_CROSS_LIBRARIES)
 $(BUILD)/obj/shaders.stamp: TEXT = $(SHADERS)
-$(addprefix $(BUILD)/obj/,compile.stamp link.stamp shaders.stamp): FORCE
+$(addprefix $(BUILD)/obj/,compile.stamp link.stamp shaders.stamp lua.stamp): FORCE
 	@mkdir -p $(@D)
 	@echo '$(TEXT)' | cmp -s - $@ || echo '$(TEXT)' >$@
 
@@ -81,5 +81,5 @@ install: $(MODULE)
 clean:
 	rm -rf $(BUILD)
 
-include make/develop.mk make/check.mk make/stress.mk
+include make/library.mk make/develop.mk make/check.mk make/stress.mk
 -include $(OBJECTS:.o=.d)

@@ -20,7 +20,7 @@ demo:
 	@$(RUN_ENV) $(LUA) examples/particles.lua
 
 test:
-	@sh tools/install-packages.sh build run test $(filter luajit,$(notdir $(LUA)))
+	@sh tools/install-packages.sh build run test luajit $(if $(filter luajit,$(notdir $(LUA))),love)
 	@$(MAKE) --no-print-directory run-specs
 
 run-specs:
@@ -31,7 +31,11 @@ run-specs:
 bench: all
 	$(RUN_ENV) $(MAKE) -C bench
 
-spec-tools: $(SPEC_HOSTS) $(SPEC_LOADER)
+spec-tools: $(SPEC_HOSTS) $(SPEC_LOADER) $(BUILD)/embedder $(BUILD)/examples/engine
+
+$(BUILD)/embedder: $(wildcard spec/support/embedder/*) $(addprefix examples/engine/,context.c context.h) \
+  $(LIBRARY)
+	$(LINK_HOST)
 
 $(BUILD)/spec/%: spec/support/hosts/%.c $(wildcard spec/support/hosts/*.h) $(BUILD)/obj/compile.stamp
 	@mkdir -p $(@D)

@@ -37,6 +37,20 @@ describe("buf:read_async", function()
     assert.same({ 7 }, future:wait(0))
   end)
 
+  it("reads again into the same future, and gives its bytes in place", function()
+    local buffer = gpu.buffer("int", { 1, 2, 3, 4 })
+    local future = buffer:read_async(1, 2)
+    assert.equal(future, future:refresh(buffer, 3))
+    buffer:fill(9)
+    assert.same({ 3, 4 }, gpu.buffer("int", { pointer = future:pointer(), size = 8 }):read())
+    for words, arguments in pairs({ ["out of range"] = { buffer, 4 }, uint = { buffer:cast("uint") } }) do
+      check.raises(function()
+        future:refresh(arguments[1], arguments[2])
+      end, words)
+    end
+    assert.same({ 9, 9 }, future:refresh(buffer):wait())
+  end)
+
   it("says so once it is released", function()
     local future = gpu.buffer("int", 1):read_async()
     future:release()

@@ -53,6 +53,15 @@ describe("luarocks #cpu #packaging", function()
     check_installed(other_tree)
   end)
 
+  it("makes a module for LuaJIT", function()
+    local tree = files.temp_folder()
+    local make = "MAKEFLAGS=-j$(nproc) luarocks --lua-version 5.1 make --tree %s CFLAGS=-O0 LUA_INCDIR=%s"
+    run_in(copy_of_project(), make:format(tree, "/usr/include/luajit-2.1"))
+    local use = [[luajit -e 'print(require("gpucompute").buffer("int64_t", { 9007199254740993LL })[1])']]
+    local command = ('eval "$(luarocks --lua-version 5.1 --tree %s path)" && %s'):format(tree, use)
+    check.contains(run_in(files.temp_folder(), command), "9007199254740993LL")
+  end)
+
   describe("with a local git URL as the source", function()
     local folder
 

@@ -4,6 +4,10 @@ local PART_BYTES = 1024 * 1024
 
 local files = {}
 
+---A host program may set this. It then does all the reading, and nothing is written.
+---@type (fun(path: string, limit: integer): string?, string?)?
+files.host_reader = nil
+
 ---Text as it would be had it been saved with plain newlines and no BOM.
 ---@param text string
 ---@return string
@@ -17,6 +21,8 @@ end
 ---@return string? problem
 function files.read_bytes(path, limit)
   if path:find("\0", 1, true) then return nil, "the path holds a NUL byte" end
+  if files.host_reader then return files.host_reader(path, limit) end
+  if not io then return nil, path .. ": this Lua has no io library" end
   local file, problem = io.open(path, "rb")
   if not file then return nil, problem end
   local parts, size, failure = {}, 0, nil
@@ -47,6 +53,8 @@ end
 ---@return string? problem
 function files.replace(path, bytes)
   if path:find("\0", 1, true) then return "the path holds a NUL byte" end
+  if files.host_reader then return "the host forbids writing files" end
+  if not io or not os then return "this Lua has no io or no os library" end
   local draft = ("%s.%s%x.part"):format(path, tostring({}):match("%x+$"), os.time())
   local file, problem = io.open(draft, "wb")
   if file then

@@ -130,15 +130,18 @@ static int cast(lua_State *L) {
   return 1;
 }
 
-static int pointer(lua_State *L) {
-  const BindBuffer *buffer = bind_check_buffer(L, 1);
-  GpuStorage *storage = buffer->range.storage;
+int bind_push_pointer(lua_State *L, const BindBuffer *buffer) {
+  GpuStorage *storage = bind_range(L, buffer).storage;
   bind_forbid_references(L, buffer->layout, "reached through a pointer");
   if (storage->kind != GPU_MEMORY_SHARED)
     bind_raise(L, "only a buffer with memory = \"shared\" has a pointer");
   bind_check(L, storage->device, gpu_storage_wait(storage, GPU_FOREVER));
   lua_pushlightuserdata(L, storage->mapped ? storage->mapped + buffer->range.offset : NULL);
   return 1;
+}
+
+static int pointer(lua_State *L) {
+  return bind_push_pointer(L, bind_check_buffer(L, 1));
 }
 
 static void let_go(BindBuffer *buffer) {

@@ -37,6 +37,7 @@ void bind_forbid_references(lua_State *L, const GpuLayout *layout, const char *w
 
 // Pushes a buffer, or an object of another class with the same members, that has no storage yet.
 BindBuffer *bind_new_buffer(lua_State *L, const BindClass *class, int type_index, int device_index);
+int bind_push_pointer(lua_State *L, const BindBuffer *buffer);
 int bind_release_buffer(BindBuffer *buffer);
 int bind_finalize_buffer(lua_State *L);
 int bind_index_buffer(lua_State *L);

@@ -9,7 +9,7 @@
 
 #define FREE_GARBAGE (256 * GPU_MIB)
 
-static const char current_key, devices_key; // in the registry
+static const char current_key, devices_key, services_key; // in the registry
 
 GpuDevice *bind_check_device(lua_State *L, int index) {
   const BindDevice *object = bind_check_object(L, index, &bind_device_class);
@@ -22,10 +22,23 @@ static GpuDevice *test_open_device(lua_State *L, int index) {
   return object && object->device && !gpu_device_is_closed(object->device) ? object->device : NULL;
 }
 
+GpuServices *bind_services(lua_State *L) {
+  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &services_key) == LUA_TNIL) {
+    lua_pop(L, 1);
+    *(GpuServices *)lua_newuserdatauv(L, sizeof(GpuServices), 0) = (GpuServices){0};
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &services_key);
+  }
+  GpuServices *services = lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  return services;
+}
+
 // Pushes the device, or a message.
 static bool push_opened(lua_State *L, GpuDeviceOptions options) {
   const char *validate = getenv("GPUCOMPUTE_VALIDATE");
   const char *wanted = getenv("GPUCOMPUTE_DEVICE");
+  options.services = *bind_services(L);
   options.validate |= validate && *validate && strcmp(validate, "0") != 0;
   if (wanted && *wanted && !options.name && !options.index) {
     bool is_index = strlen(wanted) <= 2 && strspn(wanted, "0123456789") == strlen(wanted);
@@ -49,15 +62,19 @@ static bool push_opened(lua_State *L, GpuDeviceOptions options) {
   return true;
 }
 
+GpuDevice *bind_open_as_current(lua_State *L, GpuDeviceOptions options) {
+  if (!push_opened(L, options)) bind_raise(L, "%s", lua_tostring(L, -1));
+  lua_pushvalue(L, -1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &current_key);
+  return bind_check_device(L, -1);
+}
+
 GpuDevice *bind_push_current_device(lua_State *L) {
   lua_rawgetp(L, LUA_REGISTRYINDEX, &current_key);
   GpuDevice *device = test_open_device(L, -1);
   if (device) return device;
   lua_pop(L, 1);
-  if (!push_opened(L, (GpuDeviceOptions){0})) bind_raise(L, "%s", lua_tostring(L, -1));
-  lua_pushvalue(L, -1);
-  lua_rawsetp(L, LUA_REGISTRYINDEX, &current_key);
-  return bind_check_device(L, -1);
+  return bind_open_as_current(L, (GpuDeviceOptions){0});
 }
 
 GpuDevice *bind_device_or_current(lua_State *L, int index) {

@@ -18,6 +18,10 @@ extern const BindClass bind_device_class;
 extern const luaL_Reg bind_device_functions[];
 
 GpuDevice *bind_check_device(lua_State *L, int index);
+// What the devices that this state opens from now on get.
+GpuServices *bind_services(lua_State *L);
+// Pushes it too.
+GpuDevice *bind_open_as_current(lua_State *L, GpuDeviceOptions options);
 // Pushes the current device, and opens the best one if there is none.
 GpuDevice *bind_push_current_device(lua_State *L);
 // Replaces a nil at `index` with the current device.

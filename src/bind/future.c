@@ -57,6 +57,31 @@ static int wait_for_bytes(lua_State *L) {
   return 1;
 }
 
+static int wait_for_pointer(lua_State *L) {
+  return bind_push_pointer(L, bind_check_object(L, 1, &bind_future_class));
+}
+
+// future:refresh(buffer [, first]) reads again into the same future, so that a frame makes no garbage.
+static int refresh(lua_State *L) {
+  const BindBuffer *future = bind_check_object(L, 1, &bind_future_class);
+  const BindBuffer *buffer = bind_check_buffer(L, 2);
+  lua_settop(L, 3);
+  lua_pushinteger(L, future->length);
+  BindSpan span = bind_check_span(L, 3, buffer);
+  GpuDevice *device = bind_device_of(L, future);
+  if (buffer->layout->identity != future->layout->identity) {
+    GpuError message = {"refresh: "};
+    bind_describe_mismatch(&message, future->layout, buffer->layout);
+    bind_raise(L, "%s", message.message);
+  }
+  if (bind_device_of(L, buffer) != device) bind_raise(L, "refresh: the buffer is on another device");
+  bind_check(L, device, gpu_recording_forbid(device, "read a buffer"));
+  BIND_CALL(L, bind_device_of(L, future), gpu_copy(bind_range(L, future), bind_span_range(L, buffer, span)));
+  bind_check(L, device, gpu_device_flush(device));
+  lua_settop(L, 1);
+  return 1;
+}
+
 static int release(lua_State *L) {
   return bind_release_buffer(bind_check_object(L, 1, &bind_future_class));
 }
@@ -66,6 +91,8 @@ const BindClass bind_future_class = {
     .methods = (const luaL_Reg[]){{"ready", is_ready},
                                   {"wait", wait_for_values},
                                   {"bytes", wait_for_bytes},
+                                  {"pointer", wait_for_pointer},
+                                  {"refresh", refresh},
                                   {"release", release},
                                   {NULL, NULL}},
     .metamethods = (const luaL_Reg[]){{"__index", bind_index_buffer},

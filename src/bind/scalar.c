@@ -111,8 +111,7 @@ bool bind_store_boxed(lua_State *L, const GpuLayout *layout, uint8_t *bytes) {
 
 // LuaJIT's numbers are doubles, so an integer that one may not hold becomes cdata.
 static inline void push_integer(lua_State *L, uint64_t bits, bool is_signed) {
-  uint64_t magnitude = is_signed && (int64_t)bits < 0 ? -bits : bits;
-  if (BIND_LUAJIT && magnitude > (uint64_t)1 << 53) {
+  if (BIND_LUAJIT && (is_signed && (int64_t)bits < 0 ? -bits : bits) > (uint64_t)1 << 53) {
     bind_push_boxed_integer(L, bits, is_signed);
   } else {
     lua_pushinteger(L, (int64_t)bits);

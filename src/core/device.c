@@ -25,19 +25,24 @@ GpuStatus gpu_pipeline_layout_create(GpuDevice *device, const VkDescriptorSetLay
   return GPU_OK;
 }
 
-static GpuStatus start(GpuDevice *device, const GpuDeviceOptions *options) {
+static GpuStatus create_own(GpuDevice *device, const GpuDeviceOptions *options) {
   GPU_TRY(gpu_instance_create(&device->instance, options->validate, &device->error));
   GPU_TRY(gpu_instance_choose(&device->instance, options, &device->physical, &device->info.adapter,
                               &device->error));
-  GPU_TRY(gpu_negotiate_device(device, options->without));
+  return gpu_negotiate_device(device, options->without);
+}
+
+static GpuStatus start(GpuDevice *device, const GpuDeviceOptions *options) {
+  GPU_TRY(options->host ? gpu_hosted_adopt(device, options->host) : create_own(device, options));
   // Kernels reach buffers by address, so one layout with only push constants serves all that use no image.
   GPU_TRY(gpu_pipeline_layout_create(device, NULL, 0, &device->pipeline_layout));
   GPU_TRY(gpu_queue_start(device));
   gpu_order_reset(&device->order);
   gpu_memory_start(device);
   GPU_TRY(gpu_faults_start(device));
-  gpu_cache_start(&device->cache, options->cache_folder);
-  gpu_process_watch(device);
+  gpu_cache_start(&device->cache, options->services.cache_folder);
+  device->log = options->services.log;
+  if (!device->is_hosted) gpu_process_watch(device);
   return gpu_device_check_validation(device);
 }
 
@@ -74,7 +79,7 @@ static void destroy_contents(GpuDevice *device) {
   gpu_memory_stop(device);
   device->vk.vkDestroyQueryPool(device->handle, device->timer.queries, NULL);
   device->vk.vkDestroyPipelineLayout(device->handle, device->pipeline_layout, NULL);
-  device->vk.vkDestroyDevice(device->handle, NULL);
+  if (!device->is_hosted) device->vk.vkDestroyDevice(device->handle, NULL);
 }
 
 void gpu_device_close(GpuDevice *device) {

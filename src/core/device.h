@@ -47,20 +47,27 @@ typedef struct {
   uint64_t staging_bytes;
 } GpuStats;
 
+// Takes what kernels print, a message at a time. It must not call back into the module.
+typedef struct {
+  void (*write)(void *context, bool is_warning, const char *text);
+  void *context;
+} GpuLogSink;
+
+// What a host program can choose for every device of its Lua state.
+typedef struct {
+  const char *cache_folder; // or "off"
+  GpuLogSink log;
+} GpuServices;
+
 // All zero asks for the best device.
 typedef struct {
   const char *name; // any part of it, in any case
   uint32_t index;   // from 1
   bool validate;
   GpuFeatureSet without;
-  const char *cache_folder; // or "off"
+  const struct GpucomputeDevice *host; // in place of all that
+  GpuServices services;
 } GpuDeviceOptions;
-
-// Takes what kernels print, a message at a time. It must not call back into the module.
-typedef struct {
-  void (*write)(void *context, const char *text);
-  void *context;
-} GpuLogSink;
 
 const char *gpu_device_kind_name(GpuDeviceKind kind);
 GpuStatus gpu_list_adapters(GpuAdapterList *list, GpuError *error);
@@ -70,7 +77,6 @@ GpuStatus gpu_device_open(const GpuDeviceOptions *options, GpuDevice **opened, G
 void gpu_device_close(GpuDevice *device);
 void gpu_device_retain(GpuDevice *device);
 void gpu_device_drop(GpuDevice *device);
-void gpu_device_set_log(GpuDevice *device, GpuLogSink sink);
 
 bool gpu_device_is_closed(const GpuDevice *device);
 GpuStatus gpu_device_check_usable(GpuDevice *device);

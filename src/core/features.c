@@ -29,6 +29,7 @@ static const char *const names[GPU_FEATURE_COUNT] = {
     [GPU_SUBGROUP_PARTITION] = "subgroup_partition",
     [GPU_SUBGROUP_EXTENDED_TYPES] = "subgroup_extended_types",
     [GPU_SUBGROUP_SIZE_CONTROL] = "subgroup_size_control",
+    [GPU_HOST_MEMORY] = "host_memory",
 };
 
 #define NEEDS(feature) GPU_FEATURE_BIT(feature)

@@ -69,6 +69,11 @@ static GpuStatus listen(GpuInstance *instance, GpuError *error) {
   return gpu_vulkan_status(result, "starting validation", error);
 }
 
+void gpu_instance_borrow(GpuInstance *instance, VkInstance handle, PFN_vkGetInstanceProcAddr lookup) {
+#define LOAD_FUNCTION(name) instance->name = (PFN_##name)lookup(handle, #name);
+  GPU_INSTANCE_FUNCTIONS(LOAD_FUNCTION)
+}
+
 GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *error) {
   PFN_vkGetInstanceProcAddr lookup = gpu_process_loader();
   if (!lookup) return GPU_FAIL(error, GPU_FAILED, "no Vulkan loader was found: " INSTALL_ADVICE);
@@ -88,8 +93,7 @@ GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *er
   VkInstance handle;
   GPU_TRY(gpu_vulkan_status(vkCreateInstance(&info, NULL, &handle), "starting Vulkan", error));
   instance->handle = handle;
-#define LOAD_FUNCTION(name) instance->name = (PFN_##name)lookup(handle, #name);
-  GPU_INSTANCE_FUNCTIONS(LOAD_FUNCTION)
+  gpu_instance_borrow(instance, handle, lookup);
   return validate ? listen(instance, error) : GPU_OK;
 }
 
@@ -115,6 +119,14 @@ static GpuDeviceKind kind_of(VkPhysicalDeviceType type) {
   }
 }
 
+bool gpu_instance_describe(const GpuInstance *instance, VkPhysicalDevice physical, GpuAdapter *adapter) {
+  VkPhysicalDeviceProperties properties;
+  instance->vkGetPhysicalDeviceProperties(physical, &properties);
+  (void)snprintf(adapter->name, GPU_NAME_SIZE, "%s", properties.deviceName);
+  adapter->kind = kind_of(properties.deviceType);
+  return properties.apiVersion >= VK_API_VERSION_1_2;
+}
+
 typedef struct {
   VkPhysicalDevice handles[GPU_MAX_ADAPTERS];
   bool outdated[GPU_MAX_ADAPTERS];
@@ -128,13 +140,8 @@ static GpuStatus enumerate(GpuInstance *instance, Candidates *found, GpuError *e
   if (result == VK_ERROR_INITIALIZATION_FAILED || count == 0) result = VK_ERROR_INCOMPATIBLE_DRIVER;
   GPU_TRY(gpu_vulkan_status(result, "listing devices", error));
   found->list.count = count;
-  for (uint32_t i = 0; i < count; i++) {
-    VkPhysicalDeviceProperties properties;
-    instance->vkGetPhysicalDeviceProperties(found->handles[i], &properties);
-    (void)snprintf(found->list.items[i].name, GPU_NAME_SIZE, "%s", properties.deviceName);
-    found->list.items[i].kind = kind_of(properties.deviceType);
-    found->outdated[i] = properties.apiVersion < VK_API_VERSION_1_2;
-  }
+  for (uint32_t i = 0; i < count; i++)
+    found->outdated[i] = !gpu_instance_describe(instance, found->handles[i], &found->list.items[i]);
   return GPU_OK;
 }
 

@@ -25,7 +25,7 @@
   X(vkDestroyDebugUtilsMessengerEXT)
 
 typedef struct {
-  VkInstance handle;
+  VkInstance handle; // none if it is borrowed
 #define GPU_DECLARE_FUNCTION(name) PFN_##name name;
   GPU_INSTANCE_FUNCTIONS(GPU_DECLARE_FUNCTION)
 #undef GPU_DECLARE_FUNCTION
@@ -37,7 +37,11 @@ typedef struct {
 // `instance` starts zeroed, must not move, and needs destroying even if this fails.
 GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *error);
 void gpu_instance_destroy(GpuInstance *instance);
+// Takes the functions of an instance that someone else will destroy.
+void gpu_instance_borrow(GpuInstance *instance, VkInstance handle, PFN_vkGetInstanceProcAddr lookup);
 
+// False if the device lacks Vulkan 1.2.
+bool gpu_instance_describe(const GpuInstance *instance, VkPhysicalDevice physical, GpuAdapter *adapter);
 GpuStatus gpu_instance_choose(GpuInstance *instance, const GpuDeviceOptions *options,
                               VkPhysicalDevice *physical, GpuAdapter *adapter, GpuError *error);
 GpuStatus gpu_instance_take_complaint(GpuInstance *instance, GpuError *error);

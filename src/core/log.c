@@ -3,13 +3,9 @@
 
 #include <stdio.h>
 
-void gpu_device_set_log(GpuDevice *device, GpuLogSink sink) {
-  device->log = sink;
-}
-
-void gpu_log(const GpuDevice *device, const char *text) {
+void gpu_log(const GpuDevice *device, bool is_warning, const char *text) {
   if (device->log.write) {
-    device->log.write(device->log.context, text);
+    device->log.write(device->log.context, is_warning, text);
   } else {
     (void)fputs(text, stdout);
     (void)fflush(stdout);

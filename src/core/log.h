@@ -5,6 +5,6 @@
 #include "core/device.h"
 
 // Hands the text to the device's sink, which by default is standard output.
-void gpu_log(const GpuDevice *device, const char *text);
+void gpu_log(const GpuDevice *device, bool is_warning, const char *text);
 
 #endif

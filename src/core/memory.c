@@ -1,6 +1,8 @@
 #include "core/memory.h"
 #include "core/state.h"
+#include "gpucompute.h"
 
+#define ALLOCATING "allocating a buffer"
 #define SMALLEST_BLOCK (16 * GPU_MIB)
 #define LARGEST_SHARED_BLOCK (64 * GPU_MIB) // larger requests get a block to themselves
 
@@ -59,7 +61,7 @@ static GpuSpan *find_free(const GpuHeap *heap, uint64_t size) {
   return NULL;
 }
 
-static uint32_t choose_memory_type(const GpuDevice *device, GpuMemoryKind kind, uint32_t allowed) {
+uint32_t gpu_memory_choose_type(const GpuDevice *device, GpuMemoryKind kind, uint32_t allowed) {
   const VkMemoryPropertyFlags host =
       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   const VkMemoryPropertyFlags wishes[GPU_MEMORY_KINDS][2] = {
@@ -76,41 +78,53 @@ static uint32_t choose_memory_type(const GpuDevice *device, GpuMemoryKind kind, 
   return 0; // Vulkan guarantees every buffer a type for the second wish
 }
 
-static GpuStatus back_block(GpuDevice *device, GpuBlock *block) {
-  const char *doing = "allocating a buffer";
-  VkBufferCreateInfo buffer_info = {
+GpuStatus gpu_block_create_buffer(GpuDevice *device, GpuBlock *block, const void *extra,
+                                  VkMemoryRequirements *needs) {
+  VkBufferCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .pNext = extra,
       .size = block->size,
-      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
-               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-               VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
+      .usage = GPUCOMPUTE_BUFFER_USAGE | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT,
   };
   VkBuffer buffer;
-  GPU_TRY(gpu_check(device, device->vk.vkCreateBuffer(device->handle, &buffer_info, NULL, &buffer), doing));
+  GPU_TRY(gpu_check(device, device->vk.vkCreateBuffer(device->handle, &info, NULL, &buffer), ALLOCATING));
   block->buffer = buffer;
+  device->vk.vkGetBufferMemoryRequirements(device->handle, buffer, needs);
+  return GPU_OK;
+}
 
-  VkMemoryRequirements needs;
-  device->vk.vkGetBufferMemoryRequirements(device->handle, buffer, &needs);
+GpuStatus gpu_block_bind_memory(GpuDevice *device, GpuBlock *block, const void *extra, uint64_t size,
+                                uint32_t type) {
   VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                     .pNext = extra,
                                      .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-  VkMemoryAllocateInfo memory_info = {
-      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-      .pNext = &flags,
-      .allocationSize = needs.size,
-      .memoryTypeIndex = choose_memory_type(device, block->heap->kind, needs.memoryTypeBits),
-  };
+  VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                               .pNext = &flags,
+                               .allocationSize = size,
+                               .memoryTypeIndex = type};
   VkDeviceMemory memory;
-  GPU_TRY(gpu_check(device, device->vk.vkAllocateMemory(device->handle, &memory_info, NULL, &memory), doing));
+  GPU_TRY(gpu_check(device, device->vk.vkAllocateMemory(device->handle, &info, NULL, &memory), ALLOCATING));
   block->memory = memory;
-  GPU_TRY(gpu_check(device, device->vk.vkBindBufferMemory(device->handle, buffer, memory, 0), doing));
+  return gpu_check(device, device->vk.vkBindBufferMemory(device->handle, block->buffer, memory, 0),
+                   ALLOCATING);
+}
 
-  VkBufferDeviceAddressInfo address_info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                            .buffer = buffer};
-  block->address = device->vk.vkGetBufferDeviceAddress(device->handle, &address_info);
+uint64_t gpu_buffer_address(const GpuDevice *device, VkBuffer buffer) {
+  VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer};
+  return device->vk.vkGetBufferDeviceAddress(device->handle, &info);
+}
+
+static GpuStatus back_block(GpuDevice *device, GpuBlock *block) {
+  VkMemoryRequirements needs;
+  GPU_TRY(gpu_block_create_buffer(device, block, NULL, &needs));
+  uint32_t type = gpu_memory_choose_type(device, block->heap->kind, needs.memoryTypeBits);
+  GPU_TRY(gpu_block_bind_memory(device, block, NULL, needs.size, type));
+  block->address = gpu_buffer_address(device, block->buffer);
   if (block->heap->kind != GPU_MEMORY_SHARED) return GPU_OK;
   void *mapped = NULL;
-  GPU_TRY(
-      gpu_check(device, device->vk.vkMapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped), doing));
+  GPU_TRY(gpu_check(device,
+                    device->vk.vkMapMemory(device->handle, block->memory, 0, VK_WHOLE_SIZE, 0, &mapped),
+                    ALLOCATING));
   block->mapped = mapped;
   return GPU_OK;
 }
@@ -211,7 +225,7 @@ GpuStatus gpu_memory_allocate_apart(GpuDevice *device, const VkMemoryRequirement
   VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                .allocationSize = needs->size,
                                .memoryTypeIndex =
-                                   choose_memory_type(device, GPU_MEMORY_DEVICE, needs->memoryTypeBits)};
+                                   gpu_memory_choose_type(device, GPU_MEMORY_DEVICE, needs->memoryTypeBits)};
   VkDeviceMemory allocated;
   GPU_TRY(gpu_queue_poll(device));
   if (device->vk.vkAllocateMemory(device->handle, &info, NULL, &allocated) != VK_SUCCESS) {
@@ -261,7 +275,7 @@ void gpu_memory_start(GpuDevice *device) {
   VkPhysicalDeviceMemoryProperties *properties = &device->memory.properties;
   device->instance.vkGetPhysicalDeviceMemoryProperties(device->physical, properties);
   for (int kind = 0; kind < GPU_MEMORY_KINDS; kind++) device->memory.heaps[kind].kind = (GpuMemoryKind)kind;
-  uint32_t type = choose_memory_type(device, GPU_MEMORY_DEVICE, UINT32_MAX);
+  uint32_t type = gpu_memory_choose_type(device, GPU_MEMORY_DEVICE, UINT32_MAX);
   GpuLimits *limits = &device->info.limits;
   limits->memory = properties->memoryHeaps[properties->memoryTypes[type].heapIndex].size;
   limits->buffer_size = gpu_min(limits->buffer_size, limits->memory);

@@ -51,6 +51,14 @@ void gpu_memory_free(GpuDevice *device, GpuSpan *span, uint64_t tick);
 GpuStatus gpu_memory_allocate_apart(GpuDevice *device, const VkMemoryRequirements *needs, const char *doing,
                                     VkDeviceMemory *memory);
 
+// The steps of backing a block. `extra` extends the Vulkan call.
+GpuStatus gpu_block_create_buffer(GpuDevice *device, GpuBlock *block, const void *extra,
+                                  VkMemoryRequirements *needs);
+uint32_t gpu_memory_choose_type(const GpuDevice *device, GpuMemoryKind kind, uint32_t allowed);
+GpuStatus gpu_block_bind_memory(GpuDevice *device, GpuBlock *block, const void *extra, uint64_t size,
+                                uint32_t type);
+uint64_t gpu_buffer_address(const GpuDevice *device, VkBuffer buffer);
+
 static inline VkBuffer gpu_range_buffer(GpuRange range) {
   return range.storage->span->block->buffer;
 }

@@ -4,14 +4,7 @@
 
 #include <string.h>
 
-typedef struct {
-  VkPhysicalDeviceFeatures2 core;
-  VkPhysicalDeviceVulkan11Features v11;
-  VkPhysicalDeviceVulkan12Features v12;
-  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
-  VkPhysicalDeviceSubgroupSizeControlFeaturesEXT sizes;
-  VkPhysicalDeviceImageRobustnessFeaturesEXT images;
-} Switches;
+typedef GpucomputeFeatures Switches;
 
 enum { MAX_SWITCHES = 7, MAX_QUEUE_FAMILIES = 16 };
 
@@ -76,6 +69,7 @@ static const struct {
     [GPU_SUBGROUP_SIZE_CONTROL] = {.switches = {SWITCH(sizes.subgroupSizeControl),
                                                 SWITCH(sizes.computeFullSubgroups)},
                                    .extension = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME},
+    [GPU_HOST_MEMORY] = {.extension = VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME},
 };
 
 static const struct {
@@ -175,15 +169,14 @@ static VkSubgroupFeatureFlags read_properties(GpuDevice *device, bool has_size_c
   return v11.subgroupSupportedOperations;
 }
 
-static GpuStatus choose_features(GpuDevice *device, GpuFeatureSet candidates, Switches *enabled) {
+// `lack` words the message about a missing part of the baseline.
+static GpuStatus choose_features(GpuDevice *device, GpuFeatureSet candidates, Switches offered,
+                                 const char *lack, Switches *enabled) {
   VkSubgroupFeatureFlags operations =
       read_properties(device, candidates & GPU_FEATURE_BIT(GPU_SUBGROUP_SIZE_CONTROL));
-  Switches offered = {0};
-  chain_switches(&offered, candidates);
-  device->instance.vkGetPhysicalDeviceFeatures2(device->physical, &offered.core);
   for (size_t i = 0; i < GPU_COUNT_OF(baseline); i++) {
     if (!*switch_at(&offered, baseline[i].offset)) {
-      return GPU_FAIL(&device->error, GPU_FAILED, "%s lacks the Vulkan feature %s", device->info.adapter.name,
+      return GPU_FAIL(&device->error, GPU_FAILED, "%s %s %s", device->info.adapter.name, lack,
                       baseline[i].name);
     }
     *switch_at(enabled, baseline[i].offset) = VK_TRUE;
@@ -203,12 +196,13 @@ static GpuStatus choose_features(GpuDevice *device, GpuFeatureSet candidates, Sw
   return GPU_OK;
 }
 
-static GpuStatus choose_queue_family(GpuDevice *device) {
+// The best that can compute, from `first` to `last`.
+static GpuStatus choose_queue_family(GpuDevice *device, uint32_t first, uint32_t last) {
   VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
   uint32_t count = MAX_QUEUE_FAMILIES;
   device->instance.vkGetPhysicalDeviceQueueFamilyProperties(device->physical, &count, families);
   int best_merit = 0;
-  for (uint32_t i = 0; i < count; i++) {
+  for (uint32_t i = first; i < count && i <= last; i++) {
     // A queue without graphics answers a few microseconds sooner, and leaves the other to any renderer.
     int merit =
         1 + 2 * (families[i].timestampValidBits > 0) + !(families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT);
@@ -231,25 +225,70 @@ static uint32_t list_extensions(GpuFeatureSet features, const char **names) {
   return count;
 }
 
-GpuStatus gpu_negotiate_device(GpuDevice *device, GpuFeatureSet without) {
+GpuStatus gpu_negotiate_wishes(GpuDevice *device, GpuFeatureSet without, GpucomputeWishes *wishes) {
   GpuFeatureSet candidates;
-  Switches enabled = {0};
   GPU_TRY(find_candidates(device, &candidates));
-  GPU_TRY(choose_features(device, candidates & ~without, &enabled));
-  GPU_TRY(choose_queue_family(device));
+  candidates &= ~without;
+  Switches offered = {0};
+  chain_switches(&offered, candidates);
+  device->instance.vkGetPhysicalDeviceFeatures2(device->physical, &offered.core);
+  *wishes = (GpucomputeWishes){0};
+  GPU_TRY(choose_features(device, candidates, offered, "lacks the Vulkan feature", &wishes->features));
+  wishes->extension_count = list_extensions(device->info.features, wishes->extensions);
+  return GPU_OK;
+}
 
-  const char *extensions[GPU_FEATURE_COUNT];
+static void read_switches(const VkBaseInStructure *link, Switches *switches) {
+#define READ(TYPE, member)                                                                                   \
+  if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE)                                               \
+  memcpy(&switches->member, link, sizeof switches->member)
+  READ(FEATURES_2, core);
+  READ(VULKAN_1_1_FEATURES, v11);
+  READ(VULKAN_1_2_FEATURES, v12);
+  READ(SHADER_ATOMIC_FLOAT_FEATURES_EXT, atomics);
+  READ(SUBGROUP_SIZE_CONTROL_FEATURES_EXT, sizes);
+  READ(IMAGE_ROBUSTNESS_FEATURES_EXT, images);
+  if (link->sType != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES) return;
+  const VkPhysicalDeviceVulkan13Features *v13 = (const VkPhysicalDeviceVulkan13Features *)link;
+  switches->sizes.subgroupSizeControl = v13->subgroupSizeControl;
+  switches->sizes.computeFullSubgroups = v13->computeFullSubgroups;
+  switches->images.robustImageAccess = v13->robustImageAccess;
+}
+
+GpuStatus gpu_negotiate_hosted(GpuDevice *device, const GpucomputeDevice *host) {
+  const VkDeviceCreateInfo *info = host->create_info;
+  GpuFeatureSet candidates = 0;
+  for (int feature = 0; feature < GPU_FEATURE_COUNT; feature++) {
+    bool present = !recipes[feature].extension;
+    for (uint32_t i = 0; i < info->enabledExtensionCount && !present; i++)
+      present = strcmp(info->ppEnabledExtensionNames[i], recipes[feature].extension) == 0;
+    if (present) candidates |= GPU_FEATURE_BIT(feature);
+  }
+  Switches offered = {0}, used = {0};
+  if (info->pEnabledFeatures) offered.core.features = *info->pEnabledFeatures;
+  for (const VkBaseInStructure *link = info->pNext; link; link = link->pNext) read_switches(link, &offered);
+  GPU_TRY(choose_features(device, candidates, offered, "was opened without the Vulkan 1.2 feature", &used));
+  GPU_TRY(choose_queue_family(device, host->queue_family, host->queue_family));
+  device->handle = host->device;
+  gpu_process_load_device_table(&device->vk, host->device, device->instance.vkGetDeviceProcAddr);
+  return GPU_OK;
+}
+
+GpuStatus gpu_negotiate_device(GpuDevice *device, GpuFeatureSet without) {
+  GpucomputeWishes wishes;
+  GPU_TRY(gpu_negotiate_wishes(device, without, &wishes));
+  GPU_TRY(choose_queue_family(device, 0, UINT32_MAX));
   const float priority = 1;
   VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                    .queueFamilyIndex = device->queue.family,
                                    .queueCount = 1,
                                    .pQueuePriorities = &priority};
   VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                             .pNext = &enabled.core,
+                             .pNext = &wishes.features.core,
                              .queueCreateInfoCount = 1,
                              .pQueueCreateInfos = &queue,
-                             .enabledExtensionCount = list_extensions(device->info.features, extensions),
-                             .ppEnabledExtensionNames = extensions};
+                             .enabledExtensionCount = wishes.extension_count,
+                             .ppEnabledExtensionNames = wishes.extensions};
   VkDevice handle;
   GPU_TRY(gpu_check(device, device->instance.vkCreateDevice(device->physical, &info, NULL, &handle),
                     "opening the device"));

@@ -2,9 +2,13 @@
 #ifndef GPU_NEGOTIATE_H
 #define GPU_NEGOTIATE_H
 
-#include "core/device.h"
+#include "core/hosted.h"
 
 // Fills in the device's info, handle, function table and queue family.
 GpuStatus gpu_negotiate_device(GpuDevice *device, GpuFeatureSet without);
+// The first half of that: what to enable.
+GpuStatus gpu_negotiate_wishes(GpuDevice *device, GpuFeatureSet without, GpucomputeWishes *wishes);
+// In its place, for a device that the host has made: it uses what that was made with.
+GpuStatus gpu_negotiate_hosted(GpuDevice *device, const GpucomputeDevice *host);
 
 #endif

@@ -79,7 +79,7 @@ static bool print_entries(GpuDevice *device, const uint8_t *page) {
     if (!format || at > PAGE_BYTES) break;
     gpu_message_format(&message, format, entry->values, entry->count);
     if (message.length == 0) continue;
-    gpu_log(device, message.text);
+    gpu_log(device, false, message.text);
     is_line_open = message.text[message.length - 1] != '\n';
   }
   return is_line_open;
@@ -96,7 +96,7 @@ void gpu_printing_deliver(GpuDevice *device, uint64_t tick) {
   GpuError note;
   gpu_error_set(&note, "%sgpucompute: printf ran out of room after %u messages, and dropped %" PRIu64 "\n",
                 is_line_open ? "\n" : "", header->kept, header->dropped);
-  gpu_log(device, note.message);
+  gpu_log(device, true, note.message);
 }
 
 void gpu_printing_finish(GpuDevice *device) {

@@ -17,7 +17,7 @@ static GpuBatch *batch_at(GpuQueue *queue, uint64_t tick) {
 
 GpuStatus gpu_queue_start(GpuDevice *device) {
   GpuQueue *queue = &device->queue;
-  device->vk.vkGetDeviceQueue(device->handle, queue->family, 0, &queue->handle);
+  if (!device->is_hosted) device->vk.vkGetDeviceQueue(device->handle, queue->family, 0, &queue->handle);
   VkSemaphoreTypeCreateInfo type = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                     .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
   VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &type};
@@ -38,7 +38,12 @@ static void destroy_retired(GpuDevice *device, GpuBatch *batch) {
 
 void gpu_queue_stop(GpuDevice *device) {
   GpuQueue *queue = &device->queue;
-  (void)device->vk.vkDeviceWaitIdle(device->handle); // a lost device is idle too
+  // A lost device is idle too. The other queues of a host's device are not ours to touch.
+  if (!device->is_hosted) {
+    (void)device->vk.vkDeviceWaitIdle(device->handle);
+  } else if (queue->submitted > 0) {
+    (void)gpu_queue_block(device, queue->submitted, GPU_FOREVER);
+  }
   queue->is_open = false;
   queue->completed = queue->submitted;
   for (int i = 0; i < GPU_BATCHES; i++) {
@@ -163,6 +168,30 @@ static GpuStatus seal(GpuDevice *device) {
   return GPU_OK;
 }
 
+static VkResult send(GpuDevice *device, const VkCommandBuffer *buffers, uint32_t count, uint64_t tick) {
+  GpuQueue *queue = &device->queue;
+  const VkPipelineStageFlags held_back = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  VkTimelineSemaphoreSubmitInfo values = {.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                          .waitSemaphoreValueCount = queue->awaited ? 1 : 0,
+                                          .pWaitSemaphoreValues = &queue->awaited_value,
+                                          .signalSemaphoreValueCount = 1,
+                                          .pSignalSemaphoreValues = &tick};
+  VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                       .pNext = &values,
+                       .waitSemaphoreCount = values.waitSemaphoreValueCount,
+                       .pWaitSemaphores = &queue->awaited,
+                       .pWaitDstStageMask = &held_back,
+                       .commandBufferCount = count,
+                       .pCommandBuffers = buffers,
+                       .signalSemaphoreCount = 1,
+                       .pSignalSemaphores = &queue->timeline};
+  if (queue->guard.lock) queue->guard.lock(queue->guard.context);
+  VkResult result = device->vk.vkQueueSubmit(queue->handle, 1, &info, VK_NULL_HANDLE);
+  if (queue->guard.unlock) queue->guard.unlock(queue->guard.context);
+  if (result == VK_SUCCESS) queue->awaited = VK_NULL_HANDLE;
+  return result;
+}
+
 GpuStatus gpu_queue_submit(GpuDevice *device, VkCommandBuffer replayed) {
   GpuQueue *queue = &device->queue;
   if (!queue->is_open && !replayed) return GPU_OK;
@@ -177,17 +206,7 @@ GpuStatus gpu_queue_submit(GpuDevice *device, VkCommandBuffer replayed) {
     if (streams[i].begun) buffers[count++] = streams[i].commands;
   }
   if (replayed) buffers[count++] = replayed;
-  VkTimelineSemaphoreSubmitInfo signal = {.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-                                          .signalSemaphoreValueCount = 1,
-                                          .pSignalSemaphoreValues = &tick};
-  VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                       .pNext = &signal,
-                       .commandBufferCount = count,
-                       .pCommandBuffers = buffers,
-                       .signalSemaphoreCount = 1,
-                       .pSignalSemaphores = &queue->timeline};
-  GPU_TRY(gpu_check(device, device->vk.vkQueueSubmit(queue->handle, 1, &info, VK_NULL_HANDLE),
-                    "submitting work"));
+  GPU_TRY(gpu_check(device, send(device, buffers, count, tick), "submitting work"));
 
   for (int i = 0; i < GPU_STREAMS; i++) streams[i].begun = false;
   queue->submitted = tick;

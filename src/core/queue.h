@@ -19,8 +19,18 @@ typedef struct {
   GpuRetired *retired;
 } GpuBatch;
 
+// The host's lock for a queue that it uses too.
+typedef struct {
+  void (*lock)(void *context);
+  void (*unlock)(void *context);
+  void *context;
+} GpuQueueGuard;
+
 typedef struct {
   VkQueue handle;
+  GpuQueueGuard guard;
+  VkSemaphore awaited; // the host's, which the next batch waits for
+  uint64_t awaited_value;
   uint32_t family;
   // NVIDIA's driver flushes for the host when it signals, so a barrier for that only adds 3 us to each wait.
   bool signal_flushes;

@@ -56,6 +56,7 @@ struct GpuDevice {
   VkPhysicalDevice physical;
   VkPhysicalDeviceLimits driver_limits;
   VkDevice handle;
+  bool is_hosted; // the host program owns the handle
   VkPipelineLayout pipeline_layout;
   VkSampler samplers[GPU_SAMPLERS];
 

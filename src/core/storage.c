@@ -87,7 +87,9 @@ GpuStatus gpu_storage_attach(GpuDevice *device, const GpuStorageOptions *options
 }
 
 uint64_t gpu_storage_last_use(const GpuStorage *storage) {
-  return gpu_max(storage->last_tick, storage->referenced ? storage->device->storages.opaque_tick : 0);
+  const GpuStorageTable *table = &storage->device->storages;
+  uint64_t tick = gpu_max(storage->last_tick, storage->referenced ? table->opaque_tick : 0);
+  return gpu_max(tick, storage->is_shared_with_host ? table->host_tick : 0);
 }
 
 void gpu_storage_release(GpuStorage *storage) {
@@ -95,7 +97,8 @@ void gpu_storage_release(GpuStorage *storage) {
   GpuDevice *device = storage->device;
   storage->released = true;
   count_in_statistics(storage, -1);
-  if (storage->span) gpu_memory_free(device, storage->span, gpu_storage_last_use(storage));
+  if (storage->span && !storage->attachment)
+    gpu_memory_free(device, storage->span, gpu_storage_last_use(storage));
   if (storage->attachment) gpu_retire(device, storage->attachment, gpu_storage_last_use(storage));
   if (storage->referenced || storage->holder) device->graph.version++;
   if (storage->holder) gpu_holder_destroy(storage);

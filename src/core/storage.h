@@ -26,16 +26,17 @@ typedef struct {
 struct GpuStorage {
   GpuDevice *device;
   GpuSpan *span;          // none when empty or released
-  GpuRetired *attachment; // in place of a span: an image's texels, or a descriptor set
+  GpuRetired *attachment; // an image's texels, a descriptor set, or a loan that owns the span
   uint64_t address, size;
   uint8_t *mapped; // shared memory only
   GpuMemoryKind kind;
   uint32_t handle; // names the storage in references
   uint32_t owners;
   bool released;
-  bool blank;      // to be zeroed before its first use
-  bool is_buffer;  // a user's buffer or image, as the statistics count them
-  bool referenced; // a reference to it may be stored on the GPU, so it can outlive its owners
+  bool blank;               // to be zeroed before its first use
+  bool is_buffer;           // a user's buffer or image, as the statistics count them
+  bool referenced;          // a reference to it may be stored on the GPU, so it can outlive its owners
+  bool is_shared_with_host; // the host program's own work may use it
   uint64_t last_tick;
   GpuHazards hazards;
   GpuHolder *holder;   // set if it holds references
@@ -79,6 +80,7 @@ typedef struct {
   GPU_ARRAY(GpuStorageSlot) slots; // by handle; 0 is no storage
   uint32_t first_free;
   uint64_t opaque_tick; // of the latest work that may have used any referenced storage
+  uint64_t host_tick;   // ends after the latest work that the host has told us of
 } GpuStorageTable;
 
 GpuStatus gpu_storage_create(GpuDevice *device, const GpuStorageOptions *options, GpuStorage **created);

@@ -1,0 +1,68 @@
+// Usage: engine SCRIPT PICTURE.png
+// A small engine with a Vulkan device of its own. The script returns a buffer of particles and a function
+// that advances them. The engine draws each frame from that same buffer, and saves the last.
+#include "renderer.h"
+
+#include <lauxlib.h>
+#include <lualib.h>
+
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#include <stb/stb_image_write.h>
+
+enum { FRAMES = 60 };
+enum { PARTICLES = 1, ADVANCE }; // on the Lua stack
+
+static void require_lua(lua_State *L, int status) {
+  if (status == LUA_OK) return;
+  (void)fprintf(stderr, "%s\n", lua_tostring(L, -1));
+  exit(EXIT_FAILURE);
+}
+
+static void write_log(void *context, GpucomputeLogKind kind, const char *text) {
+  (void)fprintf(context, "[%s] %s", kind == GPUCOMPUTE_WARNING ? "warning" : "kernel", text);
+}
+
+// The two sides take turns on the GPU. The CPU waits for neither.
+static void run_frame(lua_State *L, Context *context, const Renderer *renderer, uint64_t frame) {
+  lua_pushvalue(L, ADVANCE);
+  lua_pushnumber(L, 1.0 / 60);
+  require_lua(L, lua_pcall(L, 1, 0, 0));
+  GpucomputePoint simulated;
+  context_require(L, gpucompute_signal(L, &simulated));
+  context_submit(context, renderer->commands, simulated, frame);
+  context_require(L, gpucompute_wait_for(L, (GpucomputePoint){context->timeline, frame}));
+}
+
+int main(int argc, char **argv) {
+  if (argc != 3) {
+    (void)fputs("usage: engine SCRIPT PICTURE.png\n", stderr);
+    return EXIT_FAILURE;
+  }
+  lua_State *L = luaL_newstate();
+  luaL_openlibs(L);
+  context_require(L, gpucompute_preload(L));
+  context_require(L, gpucompute_set_hooks(L, &(GpucomputeHooks){.context = stdout, .log = write_log}));
+  Context context;
+  context_open_instance(&context, L);
+  context_open_device(&context);
+  context_require(L, gpucompute_use_device(L, &context.gpu));
+
+  require_lua(L, luaL_loadfile(L, argv[1]));
+  require_lua(L, lua_pcall(L, 0, 2, 0));
+  GpucomputeRange particles;
+  context_require(L, gpucompute_to_range(L, PARTICLES, &particles));
+  Renderer renderer = renderer_open(&context, argv[0], particles);
+  for (uint64_t frame = 1; frame <= FRAMES; frame++) run_frame(L, &context, &renderer, frame);
+  context_wait(&context, FRAMES);
+
+  bool is_saved = stbi_write_png(argv[2], PICTURE_SIZE, PICTURE_SIZE, 4, renderer.picture.mapped, 0);
+  if (is_saved) {
+    printf("Drew %d frames of %zu particles\n", FRAMES, (size_t)(particles.size / sizeof(Particle)));
+  } else {
+    perror(argv[2]);
+  }
+  renderer_close(&context, &renderer);
+  lua_close(L); // before its device goes
+  context_close(&context);
+  return is_saved ? EXIT_SUCCESS : EXIT_FAILURE;
+}

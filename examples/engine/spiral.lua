@@ -1,0 +1,34 @@
+-- Two straight arms of particles, which their orbits wind into a spiral.
+local gpu = require("gpucompute")
+
+local Particle = gpu.struct("Particle", { { "pos", "vec2" }, { "vel", "vec2" } }) -- as in renderer.h
+local particles = gpu.buffer(Particle, 60000)
+local constants = { PULL = 0.2 }
+
+local scatter = gpu.elementwise({
+  args = { { "p", gpu.output(Particle) } },
+  constants = constants,
+  body = [[
+    vec2 spread = vec2(uvec2(id) * uvec2(3242174889u, 2447445414u)) / 4294967296.0;
+    float radius = mix(0.1, 0.95, spread.x), angle = 3.14159265 * float(id % 2u) + 0.7 * spread.y;
+    vec2 outward = vec2(cos(angle), sin(angle));
+    p.pos = radius * outward;
+    p.vel = sqrt(PULL / radius) * vec2(-outward.y, outward.x);
+  ]],
+})
+
+local orbit = gpu.elementwise({
+  args = { { "dt", "float" }, { "p", gpu.inout(Particle) } },
+  constants = constants,
+  body = [[
+    p.pos += p.vel * dt / 2.0;
+    p.vel -= PULL * p.pos / pow(length(p.pos), 3.0) * dt;
+    p.pos += p.vel * dt / 2.0;
+  ]],
+})
+
+scatter(particles)
+
+return particles, function(seconds)
+  orbit(seconds, particles)
+end

@@ -1,0 +1,44 @@
+# The static library for programs that embed the module, and the example of one. docs/embedding.md is the guide.
+
+LIBRARY := $(BUILD)/libgpucompute.a
+LUA_FILES := $(sort $(shell find lua -name '*.lua'))
+HOST_OBJECTS := $(patsubst src/%.c,$(BUILD)/obj/%.o,$(wildcard src/host/*.c)) $(BUILD)/obj/lua.o
+OBJCOPY ?= objcopy
+
+.PHONY: library install-library engine
+
+library: $(LIBRARY)
+
+# One object with only the public symbols, so that the host may have its own volk, stb or Vulkan loader.
+$(LIBRARY): $(OBJECTS) $(HOST_OBJECTS) $(BUILD)/obj/link.stamp
+	$(LD) -r -o $(BUILD)/obj/gpucompute.o $(filter %.o,$^)
+	$(OBJCOPY) --wildcard --keep-global-symbol='gpucompute_*' $(BUILD)/obj/gpucompute.o
+	$(AR) rcs $@ $(BUILD)/obj/gpucompute.o
+
+$(BUILD)/obj/lua.stamp: TEXT = $(LUA_FILES)
+$(BUILD)/obj/lua.c: tools/embed-files.sh $(LUA_FILES) $(BUILD)/obj/lua.stamp
+	sh $< lua $(LUA_FILES:lua/%=%) >$@
+
+install-library: $(LIBRARY)
+	install -D -m 644 src/gpucompute.h '$(DESTDIR)$(PREFIX)/include/gpucompute.h'
+	install -D -m 644 $(LIBRARY) '$(DESTDIR)$(PREFIX)/lib/libgpucompute.a'
+	install -d '$(DESTDIR)$(PREFIX)/lib/pkgconfig'
+	printf '%s\n' 'prefix=$(PREFIX)' 'Name: gpucompute' 'Version: 0' \
+	  'Description: GPU compute from Lua, for a program that links $(LUA_LIBS)' \
+	  'Cflags: -I$${prefix}/include' 'Libs: -L$${prefix}/lib -lgpucompute $(LDFLAGS) '"$(LIBRARIES) -pthread" \
+	  >'$(DESTDIR)$(PREFIX)/lib/pkgconfig/gpucompute.pc'
+
+LINK_HOST = mkdir -p $(@D) && $(CC) $(C_DIALECT) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) $(LIBRARY) \
+  $(LIBRARIES) $(LUA_LIBS) -lvulkan
+
+engine: $(BUILD)/examples/engine
+
+$(BUILD)/examples/engine: $(wildcard examples/engine/*.[ch]) $(LIBRARY) \
+  $(BUILD)/examples/engine.vert.spv $(BUILD)/examples/engine.frag.spv
+	$(LINK_HOST)
+
+$(BUILD)/examples/engine.%.spv: examples/engine/particle.%
+	@mkdir -p $(@D)
+	glslangValidator --quiet -V -o $@ $<
+
+-include $(HOST_OBJECTS:.o=.d)

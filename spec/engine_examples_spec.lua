@@ -1,0 +1,64 @@
+-- The examples that draw, checked by their pictures.
+local check = require("spec.support.check")
+local files = require("spec.support.files")
+local gpu = require("gpucompute")
+local process = require("spec.support.process")
+
+-- Calls visit(x, y, red, green, blue) for each pixel, with its centre.
+local function each_pixel(path, width, height, visit)
+  local image = gpu.load_image(path)
+  assert.same({ width, height }, { image.width, image.height })
+  local bytes = image:bytes()
+  for i = 0, width * height - 1 do
+    visit(i % width + 0.5, math.floor(i / width) + 0.5, bytes:byte(4 * i + 1, 4 * i + 3))
+  end
+end
+
+describe("examples/engine #cpu #host", function()
+  it("draws the particles where a second of their orbits takes them", function()
+    local picture = files.temp_folder() .. "/spiral.png"
+    local command = ("%s examples/engine/spiral.lua %s"):format(
+      process.quote(files.built("examples/engine")),
+      picture
+    )
+    check.contains(process.succeed(command), "60 frames of 60000 particles")
+    local lit, astray = 0, 0
+    each_pixel(picture, 512, 512, function(x, y, _, _, blue)
+      if blue == 0 then return end
+      x, y = x / 256 - 1, y / 256 - 1
+      -- By Kepler's third law. The arms started between the angles 0 and 0.7, and opposite.
+      local radius = math.sqrt(x * x + y * y)
+      local turned = math.sqrt(0.2 / radius ^ 3)
+      local off_centre =
+        math.abs(((math.atan2 or math.atan)(y, x) - turned - 0.35 + math.pi / 2) % math.pi - math.pi / 2)
+      lit = lit + 1
+      if radius > 0.96 or radius > 0.25 and off_centre > 0.41 then astray = astray + 1 end
+    end)
+    assert.equal(0, astray)
+    assert.is_true(lit > 25000, lit)
+  end)
+end)
+
+if not jit then return end
+
+describe("examples/love #cpu #love", function()
+  it("shows the swarm in a ring round the flower", function()
+    local picture = files.temp_folder() .. "/swarm.png"
+    process.succeed("timeout 150 xvfb-run -a love examples/love --screenshot " .. picture, {
+      env = { XDG_DATA_HOME = files.temp_folder() },
+    })
+    local ring, astray, flower = 0, 0, 0
+    each_pixel(picture, 640, 480, function(x, y, red, _, blue)
+      local distance = math.sqrt((x - 420) ^ 2 + (y - 260) ^ 2)
+      if distance < 10 and blue == 255 then flower = flower + 1 end
+      if red < blue + 50 then return end
+      if distance > 55 and distance < 135 then
+        ring = ring + 1
+      else
+        astray = astray + 1
+      end
+    end)
+    assert.equal(0, astray)
+    assert.is_true(ring > 10000 and flower > 300, ring .. " " .. flower)
+  end)
+end)
