@@ -173,14 +173,36 @@ static bool put_pinned_reference(BindMarshal *marshal, const GpuLayout *layout, 
   return true;
 }
 
-// `type` is the Lua type of the value on top. Floats are most of all data, and take the shortest way.
-static inline bool put_item(BindMarshal *marshal, int type, const GpuLayout *layout, uint8_t *bytes) {
-  if (type != LUA_TNUMBER || layout->number != GPU_REAL || layout->extent != sizeof(float)) {
-    return bind_marshal_top(marshal, layout, bytes);
-  }
-  float single = (float)lua_tonumber(marshal->L, -1);
+static inline bool is_float(const GpuLayout *layout) {
+  return layout->number == GPU_REAL && layout->extent == sizeof(float);
+}
+
+static inline void put_float(lua_State *L, uint8_t *bytes) {
+  float single = (float)lua_tonumber(L, -1);
   memcpy(bytes, &single, sizeof single);
-  return true;
+}
+
+// False unless the table on top is itself a list of just so many numbers.
+static inline bool put_floats(lua_State *L, int count, uint8_t *bytes) {
+  if (lua_rawlen(L, -1) != (size_t)count) return false;
+  int taken = 0;
+  for (; taken < count && lua_rawgeti(L, -1 - taken, taken + 1) == LUA_TNUMBER; taken++) {
+    put_float(L, bytes + taken * sizeof(float));
+  }
+  lua_pop(L, taken + (taken < count));
+  return taken == count;
+}
+
+// `type` is the Lua type of the value on top. Floats and their vectors are most of all data, and take the
+// shortest way.
+static inline bool put_item(BindMarshal *marshal, int type, const GpuLayout *layout, uint8_t *bytes) {
+  if (type == LUA_TNUMBER && is_float(layout)) {
+    put_float(marshal->L, bytes);
+    return true;
+  }
+  bool is_vector = type == LUA_TTABLE && layout->kind == GPU_VECTOR && is_float(layout->element);
+  return (is_vector && put_floats(marshal->L, (int)layout->count, bytes)) ||
+         bind_marshal_top(marshal, layout, bytes);
 }
 
 // Takes `count` items after the first `skipped` of the table at `list`, which is not a relative index.
