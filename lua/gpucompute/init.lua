@@ -156,6 +156,25 @@ core.set_foreign_helper(function(name, ...)
   return require("gpucompute.foreign")[name](...)
 end)
 
+---A buffer of 0 to count - 1. Every component of a vector holds the index.
+---@param T gpucompute.TypeOrName
+---@param count integer
+---@param options? gpucompute.GenerateOptions
+---@return gpucompute.Buffer
+function gpu.range(T, count, options)
+  return require("gpucompute.algorithms.generate").range(T, count, options)
+end
+
+---A buffer of uniform random values: floats in [0, 1), integers over their whole range.
+---@param T gpucompute.TypeOrName
+---@param count integer
+---@param seed integer all 64 bits count
+---@param options? gpucompute.GenerateOptions
+---@return gpucompute.Buffer
+function gpu.random(T, count, seed, options)
+  return require("gpucompute.algorithms.generate").random(T, count, seed, options)
+end
+
 local type_methods, buffer_methods = core.classes.type.methods, core.classes.buffer.methods
 
 type_methods.offset = types.offset
@@ -170,6 +189,13 @@ end
 
 function buffer_methods:cast(T)
   return core.cast(self, types.resolve(T, "cast"))
+end
+
+for _, name in ipairs({ "map", "reduce", "scan", "filter", "sort", "histogram" }) do
+  buffer_methods[name] = function(...)
+    buffer_methods[name] = require("gpucompute.algorithms." .. name)
+    return buffer_methods[name](...)
+  end
 end
 
 for _, class in ipairs({ "buffer", "commands", "future", "kernel", "type", "view" }) do

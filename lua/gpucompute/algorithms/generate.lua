@@ -1,0 +1,131 @@
+-- gpu.range and gpu.random: buffers that the GPU fills from nothing.
+local core = require("gpucompute.core")
+local errors = require("gpucompute.errors")
+local gpu = require("gpucompute")
+
+local WORD = 4294967296
+local BLOCK_BYTES = 16
+
+---@class gpucompute.GenerateOptions
+---@field device? gpucompute.Device where the buffer lives; the current device by default
+
+---@class gpucompute.ScalarTraits
+---@field largest? integer its largest value, where an index can exceed that
+---@field precision? integer the significant bits of a floating-point type
+
+---@type table<string, gpucompute.ScalarTraits>
+local SCALARS = {
+  int8_t = { largest = 127 },
+  uint8_t = { largest = 255 },
+  int16_t = { largest = 32767 },
+  uint16_t = { largest = 65535 },
+  int = {},
+  uint = {},
+  int64_t = {},
+  uint64_t = {},
+  float16_t = { precision = 11, largest = 65504 },
+  float = { precision = 24 },
+  double = { precision = 53 },
+}
+
+---@param value any
+---@return boolean
+local function is_integer(value)
+  return type(value) == "number" and value % 1 == 0
+end
+
+---@param T gpucompute.Type
+---@return gpucompute.Type
+local function scalar_of(T)
+  return T.kind == "vector" and T.element or T
+end
+
+---Checks the arguments that both functions take.
+---@param what string
+---@param element gpucompute.Type|string
+---@param count integer
+---@param options? gpucompute.GenerateOptions
+---@return gpucompute.Type T
+---@return gpucompute.ScalarTraits traits
+---@return gpucompute.Device device
+local function check_request(what, element, count, options)
+  local T = gpu.type(element)
+  local scalar = scalar_of(T)
+  local traits = scalar.kind == "scalar" and SCALARS[scalar.name]
+  if not traits then errors.raise("%s needs a numeric scalar or vector type, not %s", what, T.name) end
+  if not is_integer(count) or count < 0 then
+    errors.raise("%s: the count must be an integer of at least 0, not %s", what, tostring(count))
+  end
+  options = options == nil and {} or options
+  errors.check_keys(options, { device = true }, what)
+  return T, traits, options.device or gpu.device()
+end
+
+---Makes `declare` run once for each type.
+---@param declare fun(T: gpucompute.Type, traits: gpucompute.ScalarTraits, device: gpucompute.Device): any
+---@return fun(T: gpucompute.Type, traits: gpucompute.ScalarTraits, device: gpucompute.Device): any
+local function cached(declare)
+  local kernels = {}
+  return function(T, traits, device)
+    local key = T.name .. " " .. T.layout
+    kernels[key] = kernels[key] or declare(T, traits, device)
+    return kernels[key]
+  end
+end
+
+local range_kernel = cached(function(T, traits, device)
+  return gpu.elementwise({
+    name = "range",
+    device = device,
+    args = { { "element", gpu.output(T) } },
+    constants = { PRECISION = traits.precision or 32 },
+    header = core.shader("algorithms/range.glsl"),
+    body = ("element = %s(representable(id));"):format(T.name),
+  })
+end)
+
+local random_kernel = cached(function(T, traits, device)
+  return gpu.kernel({
+    name = "random",
+    device = device,
+    args = { { "elements", gpu.output(T) }, { "seed", "uvec2" } },
+    constants = { FLOAT_BYTES = traits.precision and gpu.type(scalar_of(T).name).size or 0 },
+    header = core.shader("algorithms/random.glsl"),
+    body = "store_random_block(gpc_address(elements), id, seed);",
+  })
+end)
+
+local generate = {}
+
+---@param element gpucompute.Type|string
+---@param count integer
+---@param options? gpucompute.GenerateOptions
+---@return gpucompute.Buffer
+function generate.range(element, count, options)
+  local T, traits, device = check_request("gpu.range", element, count, options)
+  if traits.largest and count - 1 > traits.largest then
+    errors.raise("gpu.range: %.0f is beyond %d, the largest value of %s", count - 1, traits.largest, T.name)
+  end
+  local buffer = core.buffer(T, count, device, false, nil, true)
+  range_kernel(T, traits, device)(buffer)
+  return buffer
+end
+
+---@param element gpucompute.Type|string
+---@param count integer
+---@param seed integer all 64 bits count
+---@param options? gpucompute.GenerateOptions
+---@return gpucompute.Buffer
+function generate.random(element, count, seed, options)
+  local T, traits, device = check_request("gpu.random", element, count, options)
+  if not is_integer(seed) or seed < -2 ^ 63 or seed >= 2 ^ 64 then
+    errors.raise("gpu.random: the seed must be a 64-bit integer, not %s", tostring(seed))
+  end
+  local low = seed % WORD
+  local key = { low, (seed - low) / WORD % WORD }
+  local buffer = core.buffer(T, count, device, false, nil, true)
+  random_kernel(T, traits, device):dispatch(math.ceil(count * T.size / BLOCK_BYTES), buffer, key)
+  return buffer
+end
+
+return generate

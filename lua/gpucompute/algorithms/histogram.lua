@@ -1,0 +1,92 @@
+-- buf:histogram
+local Pool = require("gpucompute.algorithms.pool")
+local binning = require("gpucompute.algorithms.binning")
+local errors = require("gpucompute.errors")
+local gpu = require("gpucompute")
+local options = require("gpucompute.algorithms.options")
+local program = require("gpucompute.algorithms.program")
+local tuning = require("gpucompute.algorithms.tuning")
+
+---@class gpucompute.HistogramOptions
+---@field bins integer
+---@field min number
+---@field max number
+---@field out? gpucompute.Buffer of `bins` uint
+---@field length? gpucompute.Buffer its first `uint` is the number of elements to use
+
+local WHAT = "buf:histogram"
+local KEYS = { bins = true, min = true, max = true, out = true, length = true }
+local MAX_BINS, FEW_BINS = 2 ^ 31 - 1, 256
+
+local function build(pool, T, shared_bins)
+  if T.kind ~= "scalar" and T.kind ~= "enum" or T.name == "bool" then
+    errors.raise("%s needs a buffer of numbers, not of %s; map it to a number first", WHAT, T.name)
+  end
+  local Binning, defines = binning.declare(T)
+  defines.ITEM_T, defines.NO_ITEM, defines.SHARED_BINS =
+    "uint", (shared_bins > 0 and shared_bins or MAX_BINS), shared_bins
+  return {
+    program = program.compile_tiled(pool, {
+      name = "histogram",
+      shape = pool.tuning.shapes.histogram,
+      element = T,
+      args = { { "target_buffer", gpu.inout("uint") }, { "binning", Binning } },
+      files = { "load", "bin", "histogram" },
+      defines = defines,
+    }),
+  }
+end
+
+local function read_range(given)
+  local bins, min, max = given.bins, given.min, given.max
+  if type(bins) ~= "number" or bins % 1 ~= 0 or bins < 1 or bins > MAX_BINS then
+    errors.raise("%s: bins must be an integer from 1 to %d, not %s", WHAT, MAX_BINS, tostring(bins))
+  end
+  local are_numbers = type(min) == "number" and type(max) == "number"
+  if not (are_numbers and min < max and (2.0 * max - 2.0 * min) * bins < math.huge) then
+    errors.raise(
+      "%s: min and max must be numbers with min < max, a finite way apart, not %s and %s",
+      WHAT,
+      tostring(min),
+      tostring(max)
+    )
+  end
+  return math.floor(bins), min, max
+end
+
+local function shared_bins_for(pool, bins)
+  local most = math.min(Pool.TALLIES, math.floor(pool.limits.shared_memory / 8))
+  return bins <= FEW_BINS and FEW_BINS or bins <= most and most or 0
+end
+
+---@param source gpucompute.Buffer
+---@param given gpucompute.HistogramOptions
+---@return gpucompute.Buffer
+return function(source, given)
+  given = options.read(source, given, KEYS, WHAT)
+  local bins, min, max = read_range(given)
+  local T, pool = source.type, Pool.of(source.device)
+  local out = options.buffer(source, given, "out", WHAT, pool.nothing.type, bins)
+  options.check_apart(WHAT, out, "out", source, "the buffer")
+  local length = options.cell(source, given, "length", WHAT)
+  local shared_bins = shared_bins_for(pool, bins)
+  local built = pool:program(build, T, shared_bins)
+  if built.bins ~= bins or built.min ~= min or built.max ~= max then
+    built.binning, built.bins, built.min, built.max = binning.of(T, bins, min, max), bins, min, max
+  end
+  out = out or gpu.buffer("uint", bins, { device = pool.device })
+  length = pool:length(length, out)
+  if shared_bins == 0 or not built.binning then out:fill(0) end
+  if built.binning then
+    local histogram = built.program
+    histogram.kernel:dispatch(
+      tuning.looping_groups(pool, histogram, #source) * histogram.threads,
+      source,
+      length,
+      pool.counters,
+      out,
+      built.binning
+    )
+  end
+  return out
+end

@@ -1,0 +1,40 @@
+-- buf:map
+local Pool = require("gpucompute.algorithms.pool")
+local expression = require("gpucompute.algorithms.expression")
+local gpu = require("gpucompute")
+local options = require("gpucompute.algorithms.options")
+
+---@class gpucompute.MapOptions
+---@field type? gpucompute.Type|string of the result
+---@field out? gpucompute.Buffer may be the buffer itself
+---@field header? string GLSL for the expressions to use
+
+local WHAT = "buf:map"
+local KEYS = { type = true, out = true, header = true }
+
+local function build(pool, text, T, Result, header)
+  local user = { text = text, operand = T, result = Result, has_id = true }
+  return expression.compile(gpu.elementwise, { user }, {
+    name = "map",
+    device = pool.device,
+    args = { { "source_element", gpu.input(T) }, { "target_element", gpu.output(Result) } },
+    header = (header or "") .. "\n" .. expression.glsl_function("map_element", user, { "x" }),
+    body = "target_element = map_element(source_element);",
+  })
+end
+
+---@param source gpucompute.Buffer
+---@param text string GLSL over `x`
+---@param given? gpucompute.MapOptions
+---@return gpucompute.Buffer
+return function(source, text, given)
+  given = options.read(source, given, KEYS, WHAT)
+  expression.check(text, WHAT, "the expression")
+  local T, Result, pool = source.type, options.result_type(source, given), Pool.of(source.device)
+  local out = options.buffer(source, given, "out", WHAT, Result, #source)
+  options.is_in_place(source, out, WHAT)
+  local kernel = pool:program(build, text, T, Result, given.header)
+  out = out or gpu.buffer(Result, #source, { device = pool.device })
+  kernel(source, out)
+  return out
+end

@@ -1,0 +1,120 @@
+-- Checks what the algorithms are given, before any work is queued.
+local core = require("gpucompute.core")
+local errors = require("gpucompute.errors")
+local expression = require("gpucompute.algorithms.expression")
+local gpu = require("gpucompute")
+
+local NONE, UINT = {}, gpu.type("uint")
+
+local options = {}
+
+local function is_buffer(value)
+  return getmetatable(value) == "gpucompute.buffer"
+end
+
+---@param source any the buffer whose method was called
+---@param given any
+---@param keys table<string, true>
+---@param what string
+---@return table
+function options.read(source, given, keys, what)
+  if not is_buffer(source) then
+    errors.raise("%s must be called on a buffer, not %s", what, errors.show(source))
+  end
+  if given == nil then return NONE end
+  errors.check_keys(given, keys, what)
+  if given.header ~= nil then expression.check(given.header, what, "header") end
+  return given
+end
+
+---@param given table
+---@param key string
+---@param what string
+---@return boolean
+function options.flag(given, key, what)
+  local value = given[key]
+  if value ~= nil and type(value) ~= "boolean" then
+    errors.raise("%s: %s must be true or false, not %s", what, key, errors.show(value))
+  end
+  return value or false
+end
+
+---The buffer under a key, if any: on the source's device, and of the type and length where those are given.
+---@param source gpucompute.Buffer
+---@param given table
+---@param key string
+---@param what string
+---@param T? gpucompute.Type
+---@param length? integer
+---@return gpucompute.Buffer?
+function options.buffer(source, given, key, what, T, length)
+  local buffer = given[key]
+  if buffer == nil then return nil end
+  if not is_buffer(buffer) then
+    errors.raise("%s: %s must be a buffer, not %s", what, key, errors.show(buffer))
+  end
+  if buffer.device ~= source.device then errors.raise("%s: %s is a buffer of another device", what, key) end
+  if T and buffer.type ~= T then
+    errors.raise("%s: %s must be a buffer of %s, not of %s", what, key, T.name, buffer.type.name)
+  end
+  if length and #buffer ~= length then
+    errors.raise("%s: %s has length %d, but needs %d", what, key, #buffer, length)
+  end
+  return buffer
+end
+
+---As `buffer`, for one whose first element alone is used. The type is uint unless given.
+---@param source gpucompute.Buffer
+---@param given table
+---@param key string
+---@param what string
+---@param T? gpucompute.Type
+---@return gpucompute.Buffer?
+function options.cell(source, given, key, what, T)
+  if given[key] == nil then return nil end
+  local buffer = options.buffer(source, given, key, what, T or UINT)
+  if #buffer == 0 then errors.raise("%s: %s is empty, but needs one element", what, key) end
+  return buffer
+end
+
+---The `type` option, or else the type of `out`, or else the source's.
+---@param source gpucompute.Buffer
+---@param given table
+---@return gpucompute.Type
+function options.result_type(source, given)
+  if given.type ~= nil then return gpu.type(given.type) end
+  return is_buffer(given.out) and given.out.type or source.type
+end
+
+---@param what string
+---@param a? gpucompute.Buffer
+---@param a_name string
+---@param b? gpucompute.Buffer
+---@param b_name string
+function options.check_apart(what, a, a_name, b, b_name)
+  if a and b and core.overlap(a, b) then errors.raise("%s: %s overlaps %s", what, a_name, b_name) end
+end
+
+---Whether `out`, of the source's length, is the very memory of the source. Any other overlap is an error.
+---@param source gpucompute.Buffer
+---@param out? gpucompute.Buffer
+---@param what string
+---@return boolean
+function options.is_in_place(source, out, what)
+  if not (out and core.overlap(source, out)) then return false end
+  if core.placement(source) ~= core.placement(out) or source.type.size ~= out.type.size then
+    errors.raise("%s: out overlaps the buffer without being the same elements", what)
+  end
+  return true
+end
+
+---For a call that reads its result back.
+---@param device gpucompute.Device
+---@param what string
+function options.check_not_recording(device, what)
+  if core.is_recording(device) then
+    errors.raise("%s needs out inside gpu.record, since a recording cannot read its result", what)
+  end
+end
+
+return options

@@ -1,0 +1,69 @@
+-- buf:reduce
+local Pool = require("gpucompute.algorithms.pool")
+local expression = require("gpucompute.algorithms.expression")
+local gpu = require("gpucompute")
+local operator = require("gpucompute.algorithms.operator")
+local options = require("gpucompute.algorithms.options")
+local program = require("gpucompute.algorithms.program")
+local tuning = require("gpucompute.algorithms.tuning")
+local words = require("gpucompute.algorithms.words")
+
+---@class gpucompute.ReduceOptions
+---@field map? string GLSL over `x`, applied first
+---@field type? gpucompute.Type|string of the result
+---@field out? gpucompute.Buffer its first element takes the result
+---@field length? gpucompute.Buffer its first `uint` is the number of elements to use
+---@field header? string GLSL for the expressions to use
+
+local WHAT = "buf:reduce"
+local KEYS = { map = true, type = true, out = true, length = true, header = true }
+
+local function build(pool, op, is_users, T, Result, map_text, header)
+  local map = { text = map_text or "x", operand = T, result = Result }
+  local plan = {
+    name = "reduce",
+    shape = pool.tuning.shapes.reduce,
+    element = T,
+    value = Result,
+    args = { { "target_buffer", gpu.output(Result) }, { "partial_buffer", gpu.inout("uint") } },
+    files = { "load", "combine", "reduce" },
+    defines = { ITEM_T = "VALUE_T", NO_ITEM = "IDENTITY" },
+    header = header,
+    code = expression.glsl_function("map_element", map, { "x" }),
+    expressions = { (map_text or T ~= Result) and map or nil },
+  }
+  operator.add_to(plan, op, is_users)
+  return { program = program.compile_tiled(pool, plan), value_words = words.count(Result) }
+end
+
+---@param source gpucompute.Buffer
+---@param op gpucompute.Operator
+---@param given? gpucompute.ReduceOptions
+---@return any
+return function(source, op, given)
+  given = options.read(source, given, KEYS, WHAT)
+  local text, is_users, identity = operator.read(op, WHAT)
+  if given.map ~= nil then expression.check(given.map, WHAT, "map") end
+  local T, Result, pool = source.type, options.result_type(source, given), Pool.of(source.device)
+  local out = options.cell(source, given, "out", WHAT, Result)
+  local length = options.cell(source, given, "length", WHAT)
+  if not out then options.check_not_recording(pool.device, WHAT) end
+  local built = pool:program(build, text, is_users, T, Result, given.map, given.header)
+  if not (out or built.result) then
+    built.result = gpu.buffer(Result, 1, { memory = "shared", device = pool.device })
+  end
+  local reduce = built.program
+  local affordable =
+    math.max(1, math.floor(#source * T.size / (program.SCRATCH_RATIO * 4 * built.value_words)))
+  local groups = math.min(tuning.looping_groups(pool, reduce, #source), affordable)
+  reduce.kernel:dispatch(
+    groups * reduce.threads,
+    source,
+    length or pool.nothing,
+    pool.counters,
+    out or built.result,
+    pool:scratch("work", groups * built.value_words, source),
+    identity
+  )
+  return out or built.result:read()[1]
+end

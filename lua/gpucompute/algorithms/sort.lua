@@ -1,0 +1,73 @@
+-- buf:sort
+local Pool = require("gpucompute.algorithms.pool")
+local build = require("gpucompute.algorithms.sort_programs")
+local errors = require("gpucompute.errors")
+local options = require("gpucompute.algorithms.options")
+local scan = require("gpucompute.algorithms.scan")
+local tuning = require("gpucompute.algorithms.tuning")
+
+---@class gpucompute.SortOptions
+---@field by? string a field, or a path such as "pos.z"
+---@field values? gpucompute.Buffer moves with the keys
+---@field descending? boolean
+---@field length? gpucompute.Buffer its first `uint` is the number of elements to use
+
+local WHAT = "buf:sort"
+local KEYS = { by = true, values = true, descending = true, length = true }
+local DIGITS = 256
+local MAX_SWEPT = 2 ^ 30 - 2 ^ 16 -- Onesweep counts in 30 bits, a tile's padding included
+
+local function spare_for(pool, name, buffer)
+  return buffer and pool:scratch(name, math.ceil(#buffer * buffer.type.size / 4), buffer) or pool.nothing
+end
+
+local function run(pool, programs, source, values, length, order_mask)
+  local segments = math.ceil(#source / programs.segment)
+  local spare, spare_values = spare_for(pool, "spare", source), spare_for(pool, "spare values", values)
+  local counts = pool:scratch("work", segments * DIGITS, source)
+  length = pool:length(length, source, values)
+  local function dispatch(step, groups, pass)
+    step.kernel:dispatch(
+      groups * step.threads,
+      source,
+      length,
+      pool.counters,
+      counts,
+      segments * DIGITS,
+      pass,
+      order_mask,
+      spare,
+      values or pool.nothing,
+      spare_values
+    )
+  end
+  if programs.onesweep then
+    dispatch(programs.count, tuning.looping_groups(pool, programs.count, #source), 0)
+    for pass = 0, programs.passes - 1 do
+      dispatch(programs.move, segments, pass)
+    end
+    return
+  end
+  counts = counts:slice(1, segments * DIGITS)
+  for pass = 0, programs.passes - 1 do
+    dispatch(programs.count, segments, pass)
+    scan(counts, { out = counts })
+    dispatch(programs.move, segments, pass)
+  end
+end
+
+---@param source gpucompute.Buffer
+---@param given? gpucompute.SortOptions
+---@return gpucompute.Buffer source
+return function(source, given)
+  given = options.read(source, given, KEYS, WHAT)
+  local by, descending = given.by, options.flag(given, "descending", WHAT)
+  if by ~= nil then errors.check_type(by, "string", "buf:sort: by") end
+  local pool, length = Pool.of(source.device), options.cell(source, given, "length", WHAT)
+  local values = options.buffer(source, given, "values", WHAT, nil, #source)
+  options.check_apart(WHAT, values, "values", source, "the buffer")
+  local may_sweep = pool.tuning.onesweep and #source <= MAX_SWEPT
+  local programs = pool:program(build, source.type, by, values and values.type, may_sweep)
+  if #source > 0 then run(pool, programs, source, values, length, descending and 0xFFFFFFFF or 0) end
+  return source
+end

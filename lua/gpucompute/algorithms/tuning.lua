@@ -1,0 +1,93 @@
+-- The shapes of tiles, and what a device can be trusted with. The GPU figures come from sweeps on an H200.
+local NVIDIA, AMD = 0x10DE, 0x1002
+local USUAL_TEAMS, MAX_LANES = 16, 64
+local USUAL_SHARED_MEMORY = 32768 -- Vulkan promises only half
+
+---@class gpucompute.TileShape
+---@field threads integer in a workgroup, at most
+---@field words integer of 32 bits that a thread holds at a time
+---@field teams? integer in a workgroup, at most
+---@field groups? integer the most workgroups, where each can loop over several tiles
+
+---@class gpucompute.Tuning
+---@field lanes integer threads that act as a team: a subgroup, or 1
+---@field shapes table<string, gpucompute.TileShape>
+---@field loop_words number the most words that a thread may loop over
+---@field patience integer how often a look-back polls a silent tile before it falls back
+---@field tile_order string GLSL for a workgroup's tile: its number, where workgroups start in that order
+---@field segment_bytes integer the least data for each KiB of a sort's counts, which keeps those under 5%
+---@field status_words integer the least for a tile: statuses that lie close together slow each other
+---@field onesweep boolean whether a workgroup that has started is sure to keep running
+
+local tuning = {}
+
+---On NVIDIA, a filter or a sort with a few more words fits fewer workgroups, and takes a third longer.
+---@return table<string, gpucompute.TileShape>
+function tuning.gpu_shapes()
+  return {
+    reduce = { threads = 512, words = 16, groups = 528 },
+    scan = { threads = 256, words = 40 },
+    filter = { threads = 256, words = 64 },
+    histogram = { threads = 1024, teams = 32, words = 8, groups = 264 },
+    count = { threads = 512, words = 16, groups = 528 },
+    sort = { threads = 256, words = 28 },
+    pairs = { threads = 256, words = 28 },
+  }
+end
+
+-- A CPU device takes long to compile unrolled code, and gains nothing from it.
+local function cpu_shapes()
+  local shapes = tuning.gpu_shapes()
+  for _, shape in pairs(shapes) do
+    shape.threads, shape.words, shape.groups = 128, 4, shape.groups and 64
+  end
+  return shapes
+end
+
+local function team_lanes(device)
+  local features, limits = device.features, device.limits
+  local is_fixed = features.subgroup_size_control or limits.min_subgroup_size == limits.max_subgroup_size
+  local usable = is_fixed and features.subgroup_shuffle and features.subgroup_ballot
+  return usable and limits.subgroup_size <= MAX_LANES and limits.subgroup_size or 1
+end
+
+---@param device gpucompute.Device
+---@return gpucompute.Tuning
+function tuning.of(device)
+  local is_cpu = device.kind == "cpu"
+  return {
+    lanes = team_lanes(device),
+    shapes = is_cpu and cpu_shapes() or tuning.gpu_shapes(),
+    loop_words = is_cpu and 1024 or math.huge, -- lavapipe ends a thread's loops after 65,535 iterations
+    patience = is_cpu and 0 or 256,
+    tile_order = device.vendor == NVIDIA and "GROUP" or "take_ticket()",
+    segment_bytes = 22 * 1024,
+    onesweep = device.vendor == NVIDIA or device.vendor == AMD,
+    status_words = is_cpu and 2 or 16,
+  }
+end
+
+---The number of teams in a workgroup of this shape.
+---@param pool gpucompute.Pool
+---@param shape gpucompute.TileShape
+---@return integer
+function tuning.teams(pool, shape)
+  local threads, teams = math.min(shape.threads, pool.limits.workgroup_threads), shape.teams or USUAL_TEAMS
+  if pool.limits.shared_memory < USUAL_SHARED_MEMORY then
+    threads, teams = math.min(threads, 128), 8
+  end
+  return math.min(math.floor(threads / pool.tuning.lanes), teams)
+end
+
+---The workgroups for `count` elements, where each loops over an equal number of tiles.
+---@param pool gpucompute.Pool
+---@param program gpucompute.Program
+---@param count integer
+---@return integer
+function tuning.looping_groups(pool, program, count)
+  local shape, tiles = program.shape, math.max(1, math.ceil(count / program.tile))
+  local longest_loop = math.ceil(pool.tuning.loop_words * program.threads / program.tile)
+  return math.ceil(tiles / math.min(math.ceil(tiles / shape.groups), longest_loop))
+end
+
+return tuning

@@ -1,0 +1,81 @@
+// Applies combine_values across a team. The lower lane is always its left operand.
+shared VALUE_T team_totals[TEAMS];
+
+VALUE_T value_of_words(uint words[VALUE_WORDS]) {
+  VALUE_T values[1];
+  decode_value(words, values);
+  return values[0];
+}
+
+void words_of_value(VALUE_T value, out uint words[VALUE_WORDS]) {
+  VALUE_T values[1];
+  values[0] = value;
+  encode_value(values, words);
+}
+
+VALUE_T value_from_lane(VALUE_T value, uint lane) {
+  uint words[VALUE_WORDS];
+  words_of_value(value, words);
+  for (uint w = 0u; w < VALUE_WORDS; w++) words[w] = from_lane(words[w], lane);
+  return value_of_words(words);
+}
+
+VALUE_T value_from_lower_lane(VALUE_T value, uint distance) {
+  uint words[VALUE_WORDS];
+  words_of_value(value, words);
+  for (uint w = 0u; w < VALUE_WORDS; w++) words[w] = from_lower_lane(words[w], distance);
+  return value_of_words(words);
+}
+
+void take_in_lower_lane(inout VALUE_T value, uint distance) {
+  VALUE_T lower = value_from_lower_lane(value, distance);
+  if (LANE >= distance) value = combine_values(lower, value);
+}
+
+// Large values gain nothing from unrolling, and would take long to compile.
+VALUE_T team_inclusive_scan(VALUE_T value) {
+#if VALUE_WORDS <= 4
+  FOR_DISTANCES(take_in_lower_lane(value, distance))
+#else
+  for (uint distance = 1u; distance < LANES; distance *= 2u) take_in_lower_lane(value, distance);
+#endif
+  return value;
+}
+
+VALUE_T combine_pack(VALUE_T pack[PACK]) {
+  VALUE_T part = pack[0];
+  UNROLLED(k, PACK - 1u) part = combine_values(part, pack[k + 1u]);
+  return part;
+}
+
+VALUE_T team_reduce(VALUE_T value) { return value_from_lane(team_inclusive_scan(value), LANES - 1u); }
+
+// Adds a row, of which each lane holds a part, to a total that finish_rows completes.
+VALUE_T append_row(VALUE_T total, VALUE_T part) {
+#if COMMUTATIVE
+  return combine_values(total, part);
+#else
+  return combine_values(total, team_reduce(part));
+#endif
+}
+
+VALUE_T finish_rows(VALUE_T total) {
+#if COMMUTATIVE
+  return team_reduce(total);
+#else
+  return total;
+#endif
+}
+
+void share_team_total(VALUE_T total) {
+  if (LANE == 0u) team_totals[TEAM] = total;
+  barrier();
+}
+
+VALUE_T total_of_teams(uint count) {
+  VALUE_T total = IDENTITY;
+  for (uint team = 0u; team < TEAMS; team++) {
+    if (team < count) total = combine_values(total, team_totals[team]);
+  }
+  return total;
+}

@@ -1,0 +1,39 @@
+// With SHARED_BINS, a workgroup counts in shared memory and adds its counts to the counters, which the last
+// one moves to the target. More bins than fit are counted straight into a cleared target.
+#if SHARED_BINS > 0
+shared uint group_counts[SHARED_BINS + 1]; // the last takes what is out of range, which saves a branch
+
+void count_in(uint bin) { atomicAdd(group_counts[bin], 1u); }
+#else
+void count_in(uint bin) {
+  if (bin != NO_ITEM) atomicAdd(target_buffer[bin], 1u);
+}
+#endif
+
+void count_share() {
+  uint count = element_count();
+  for (uint first = GROUP * TILE + TEAM * RUN; first < count; first += GROUPS * TILE) {
+    uint bins[ROWS][PACK];
+    load_run(first, count, bins);
+    UNROLLED(row, ROWS) UNROLLED(k, PACK) count_in(bins[row][k]);
+  }
+}
+
+void run_algorithm() {
+#if SHARED_BINS > 0
+  for (uint i = THREAD; i < binning.bins; i += THREADS) group_counts[i] = 0u;
+  barrier();
+  count_share();
+  barrier();
+  for (uint bin = THREAD; bin < binning.bins; bin += THREADS) {
+    uint count = group_counts[bin];
+    if (count > 0u) atomicAdd(counter_buffer[FIRST_TALLY + bin], count);
+  }
+  if (!is_last_group()) return;
+  for (uint bin = THREAD; bin < binning.bins; bin += THREADS) {
+    target_buffer[bin] = atomicExchange(counter_buffer[FIRST_TALLY + bin], 0u);
+  }
+#else
+  count_share();
+#endif
+}

@@ -1,0 +1,113 @@
+// Gives each tile the total of the tiles before it, within one dispatch: the decoupled look-back of Merrill
+// and Garland, with the fallback of Smith, Levien and Owens. A tile that stays silent is reduced again by
+// the one that waits for it, so nothing depends on how the device schedules workgroups.
+//
+// Each 16 bits of a status travel with a tag: launch_tag, which differs between calls, plus the state. A
+// status counts when all of its tags agree, so it needs neither fences nor clearing.
+#define PENDING 0u
+#define TILE_TOTAL 1u
+#define RUNNING_TOTAL 2u
+
+layout(buffer_reference, scalar, buffer_reference_align = 8) coherent volatile buffer TileStatus {
+  uvec2 at[];
+};
+
+shared VALUE_T tile_prefix;
+
+VALUE_T value_of_item(ITEM_T item);
+
+TileStatus status_of(uint tile) {
+  return TileStatus(gpc_offset(gpc_address(status_buffer), tile, STATUS_SIZE));
+}
+
+void publish_status(uint tile, uint state, VALUE_T value) {
+  uint words[VALUE_WORDS];
+  words_of_value(value, words);
+  for (uint w = 0u; w < VALUE_WORDS; w++) {
+    status_of(tile).at[w] = uvec2(words[w] & 0xFFFFu, words[w] >> 16) | (launch_tag + state) << 16;
+  }
+}
+
+uint read_status(uint tile, out VALUE_T value) {
+  uint words[VALUE_WORDS];
+  uint any_bits = 0u, all_bits = ~0u;
+  for (uint w = 0u; w < VALUE_WORDS; w++) {
+    uvec2 halves = status_of(tile).at[w];
+    words[w] = halves.x & 0xFFFFu | halves.y << 16;
+    any_bits |= halves.x | halves.y;
+    all_bits &= halves.x & halves.y;
+  }
+  value = value_of_words(words);
+  uint state = (any_bits >> 16) - launch_tag;
+  return any_bits >> 16 == all_bits >> 16 && state <= RUNNING_TOTAL ? state : PENDING;
+}
+
+// A pack at a time, because the registers still hold this workgroup's own tile.
+VALUE_T reduce_tile_again(uint tile) {
+  VALUE_T total = IDENTITY;
+  [[dont_unroll]] for (uint row = 0u; row < TEAMS * ROWS; row++) {
+    VALUE_T part = IDENTITY;
+    UNROLLED(k, PACK) {
+      part = combine_values(part, value_of_item(item_of(source_buffer[tile * TILE + index_in_run(row, k)])));
+    }
+    total = append_row(total, part);
+  }
+  return finish_rows(total);
+}
+
+// Stands in for the silent tile of the last lane. In place, that tile overwrites its input only after
+// publishing its running total, so what was read here is sound unless that total has appeared since.
+void fall_back(uint tile, inout uint state, inout VALUE_T value) {
+  VALUE_T total = reduce_tile_again(tile);
+#if IN_PLACE
+  team_fence();
+  if (LANE == LANES - 1u) state = read_status(tile, value);
+#endif
+  if (LANE == LANES - 1u && state == PENDING) {
+    state = TILE_TOTAL;
+    value = total;
+  }
+}
+
+// The lanes read the tiles just before `end`, and take in all that follow the last silent or running one.
+VALUE_T look_back(uint end) {
+  VALUE_T prefix = IDENTITY;
+  uint polls = 0u;
+  while (true) {
+    VALUE_T value = IDENTITY;
+    uint state = RUNNING_TOTAL;
+    if (end + LANE >= LANES) state = read_status(end + LANE - LANES, value);
+    int silent = last_lane_where(state == PENDING);
+    if (silent == int(LANES) - 1) {
+      if (polls++ < PATIENCE) continue;
+      fall_back(end - 1u, state, value);
+      silent = last_lane_where(state == PENDING);
+    }
+    int running = last_lane_where(state == RUNNING_TOTAL);
+    if (int(LANE) <= silent || int(LANE) < running) value = IDENTITY;
+    prefix = combine_values(team_reduce(value), prefix);
+    if (running > silent) break;
+    end -= LANES - uint(silent + 1);
+  }
+  return prefix;
+}
+
+// The total of all elements before this team's run. The whole workgroup calls it.
+VALUE_T total_before_run(uint tile, VALUE_T run_total) {
+  share_team_total(run_total);
+  if (TEAM == 0u) {
+    VALUE_T total = total_of_teams(TEAMS);
+    if (LANE == 0u) publish_status(tile, TILE_TOTAL, total);
+    VALUE_T prefix = look_back(tile);
+    if (LANE == 0u) {
+      publish_status(tile, RUNNING_TOTAL, combine_values(prefix, total));
+      tile_prefix = prefix;
+    }
+#if IN_PLACE
+    device_fence();
+#endif
+  }
+  VALUE_T within_tile = total_of_teams(TEAM);
+  barrier();
+  return combine_values(tile_prefix, within_tile);
+}

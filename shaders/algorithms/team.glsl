@@ -1,0 +1,46 @@
+// A workgroup is TEAMS teams of LANES threads. A team is a subgroup, or a single thread on a device without
+// shuffles and ballots, so that each algorithm is written once.
+#define THREADS (TEAMS * LANES)
+#define UNROLLED(i, count) [[unroll]] for (uint i = 0u; i < (count); i++)
+// NVIDIA's compiler leaves a loop with subgroup operations rolled, and then moves the arrays that it indexes
+// out of registers. Such loops are therefore macros: FOR_ROWS(statement) repeats it with the constant `row`,
+// and FOR_DISTANCES with `distance` as each power of two below LANES. program.lua defines them.
+
+#if LANES > 1
+#define LANE gl_SubgroupInvocationID
+#define TEAM gl_SubgroupID
+
+uint from_lane(uint word, uint lane) { return subgroupShuffle(word, lane); }
+uint from_lower_lane(uint word, uint distance) { return subgroupShuffleUp(word, distance); }
+
+uvec2 lanes_where(bool condition) {
+  uvec4 votes = subgroupBallot(condition);
+  return uvec2(votes.x, LANES > 32u ? votes.y : 0u);
+}
+
+// Orders the team's accesses to shared memory.
+void team_barrier() {
+  controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
+}
+#else
+#define LANE 0u
+#define TEAM gl_LocalInvocationIndex
+
+uint from_lane(uint word, uint lane) { return word; }
+uint from_lower_lane(uint word, uint distance) { return word; }
+uvec2 lanes_where(bool condition) { return uvec2(condition, 0u); }
+void team_barrier() {}
+#endif
+
+#define THREAD (TEAM * LANES + LANE)
+
+// -1 if there is none.
+int last_lane_where(bool condition) {
+  uvec2 lanes = lanes_where(condition);
+  return lanes.y != 0u ? 32 + findMSB(lanes.y) : findMSB(lanes.x);
+}
+
+uint team_inclusive_sum(uint number) {
+  FOR_DISTANCES(uint lower = from_lower_lane(number, distance); if (LANE >= distance) number += lower)
+  return number;
+}

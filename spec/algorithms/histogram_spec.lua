@@ -1,0 +1,96 @@
+local check = require("spec.support.check")
+local device = require("spec.support.device")
+local gpu = require("gpucompute")
+local lists = require("spec.support.lists")
+local new_random = require("spec.support.random")
+local reference = require("spec.support.reference")
+local samples = require("spec.support.samples")
+
+local function check_histogram(buffer, list, bins, min, max)
+  local counts = buffer:histogram({ bins = bins, min = min, max = max })
+  check.same(
+    reference.histogram(list, bins, min, max),
+    counts:read(),
+    ("%d in [%g, %g)"):format(bins, min, max)
+  )
+end
+
+local function counts_of(T, list, bins, min, max)
+  return gpu.buffer(T, list):histogram({ bins = bins, min = min, max = max }):read()
+end
+
+describe("buf:histogram", function()
+  for _, scalar in ipairs(samples.scalars) do
+    it("counts " .. scalar.name, function()
+      local random, unit = new_random(1), scalar.unit or 1
+      samples.each_skew(random, 9000, scalar.draw, function(list)
+        local buffer, min = gpu.buffer(scalar.name, list), scalar.draw(random) - 0.5
+        check_histogram(buffer, list, 256, scalar.low * unit, (scalar.high + 1) * unit)
+        check_histogram(
+          buffer,
+          list,
+          random:integer(1, 256),
+          min,
+          min + (scalar.high - scalar.low) * unit / 2
+        )
+      end)
+    end)
+  end
+
+  it("counts every length at every alignment, in few bins or many #subgroups", function()
+    local random = new_random(2)
+    for i, count in ipairs(samples.lengths) do
+      local list = samples.list(random, count, samples.int.draw)
+      local slice = samples.shifted("int", list, i % 4)
+      for _, bins in ipairs({ 1, 256, 257, 4096, 5000 }) do
+        check_histogram(slice, list, bins, -2e9, 2 ^ 31)
+      end
+    end
+  end)
+
+  it("puts every integer and float on the right side of each edge", function()
+    local random, list = new_random(3), lists.sequence(2001, -1000)
+    for _, T in ipairs({ "int", "float" }) do
+      local buffer = gpu.buffer(T, list)
+      for _ = 1, 40 do
+        local min, bins = random:integer(-2200, 1800) / 2, random:pick({ 3, 7, 16, 49, 200 })
+        check_histogram(buffer, list, bins, min, min + bins * random:integer(1, 64) / random:pick({ 1, 4 }))
+      end
+    end
+  end)
+
+  it("leaves out NaN, infinities and max itself", function()
+    local list = { 0 / 0, math.huge, -math.huge, 1, 1 - 2 ^ -24, 0.5, 0.5 - 2 ^ -25, 0, -2 ^ -100 }
+    check.same({ 2, 2 }, counts_of("float", list, 2, 0, 1))
+  end)
+
+  it("takes a range beyond the type, or apart from it", function()
+    check.same({ 0, 0, 2, 1 }, counts_of("uint", { 0, 2 ^ 31 - 1, 2 ^ 32 - 1 }, 4, -2 ^ 32, 2 ^ 32))
+    check.same({ 0, 0 }, counts_of("uint", { 0, 1 }, 2, -10, 0))
+    check.same({ 1, 2 }, counts_of("float", { -3e38, 0, 3e38 }, 2, -2 ^ 130, 2 ^ 130))
+  end)
+
+  if device.has("int64") then
+    it("tells neighbouring 64-bit integers apart", function()
+      local halves =
+        gpu.buffer("uvec2", { { 2 ^ 32 - 1, 2 ^ 31 - 1 }, { 0, 2 ^ 31 }, { 2 ^ 32 - 1, 2 ^ 32 - 1 } })
+      check.same({ 1, 2 }, halves:cast("uint64_t"):histogram({ bins = 2, min = 0, max = 2 ^ 64 }):read())
+    end)
+  end
+
+  it("replaces the contents of `out`, and takes its length from the GPU", function()
+    local numbers = gpu.range("uint", 20000)
+    for _, bins in ipairs({ 4, 5000 }) do
+      local out = gpu.buffer("uint", lists.repeated(bins, 7))
+      for _, length in ipairs({ 0xFFFFFFFF, 9001, 0 }) do
+        local options =
+          { bins = bins, min = 0, max = 20000, out = out, length = gpu.buffer("uint", { length }) }
+        assert.equal(out, numbers:histogram(options))
+        check.same(
+          reference.histogram(lists.sequence(math.min(length, 20000), 0), bins, 0, 20000),
+          out:read()
+        )
+      end
+    end
+  end)
+end)
