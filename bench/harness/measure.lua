@@ -4,17 +4,15 @@ local gpu = require("gpucompute")
 local settings = require("harness.settings")
 
 local COLD_WARM_UP, WARM_UP = 0.5, 0.05 -- a GPU that has idled takes a while to reach its speed
-local PAUSE = 1                         -- after which it counts as idle
+local PAUSE = 0.25                      -- after which it counts as idle
 local SAMPLING, MIN_SAMPLES = 0.15, 5
 
 local measure = {}
 local last_sample = -math.huge
 
 local function median(sample)
-  if settings.quick then
-    sample()
-    return sample()
-  end
+  sample() -- the first call compiles, which must not use up the warm-up
+  if settings.quick then return sample() end
   local warm = clock() + (clock() - last_sample > PAUSE and COLD_WARM_UP or WARM_UP)
   repeat sample() until clock() >= warm
   local samples, done = {}, clock() + SAMPLING

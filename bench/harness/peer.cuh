@@ -66,7 +66,7 @@ inline double now() {
 }
 
 inline double median(const std::function<double()> &sample) {
-  constexpr double cold_warm_up = 0.5, warm_up = 0.05, pause = 1, sampling = 0.15;
+  constexpr double cold_warm_up = 0.5, warm_up = 0.05, pause = 0.25, sampling = 0.15;
   constexpr size_t min_samples = 5;
   static double last_sample = -1e9;
   double warm = now() + (now() - last_sample > pause ? cold_warm_up : warm_up);

@@ -7,7 +7,7 @@ import sys
 import time
 import traceback
 
-COLD_WARM_UP, WARM_UP, PAUSE, SAMPLING, MIN_SAMPLES = 0.5, 0.05, 1, 0.15, 5
+COLD_WARM_UP, WARM_UP, PAUSE, SAMPLING, MIN_SAMPLES = 0.5, 0.05, 0.25, 0.15, 5
 
 now = time.perf_counter
 last_sample = -float("inf")
