@@ -26,7 +26,7 @@ test:
 run-specs:
 	@echo 'Building $(MODULE) and the programs that the specs run'
 	@$(BUILD_QUIETLY) all spec-tools
-	@$(RUN_ENV) GPUCOMPUTE_VALIDATE=1 $(LUA) $(BUSTED) $(SPEC)
+	@$(RUN_ENV) GPUCOMPUTE_VALIDATE=1 GPUCOMPUTE_CACHE=off $(LUA) $(BUSTED) $(SPEC)
 
 bench: all
 	$(RUN_ENV) $(MAKE) -C bench

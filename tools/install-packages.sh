@@ -8,7 +8,7 @@ packages_of() {
   build) echo make gcc g++ libc6-dev liblua5.4-dev libvulkan-dev libvulkan-volk-dev glslang-dev spirv-tools \
     spirv-headers libspirv-cross-c-shared-dev libstb-dev libxxhash-dev ;;
   run) echo lua5.4 libvulkan1 mesa-vulkan-drivers ;;
-  test) echo lua-busted vulkan-validationlayers glslang-tools luarocks git zip unzip pkg-config ;;
+  test) echo lua-busted python3-numpy vulkan-validationlayers glslang-tools luarocks git zip unzip pkg-config ;;
   luajit) echo luajit libluajit-5.1-dev lua-compat53 ;;
   love) echo love xvfb xauth libgl1 libglx-mesa0 libgl1-mesa-dri ;;
   lint) echo lua-check luajit clang-format clang-tidy shellcheck pyflakes3 ;;

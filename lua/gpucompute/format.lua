@@ -1,40 +1,33 @@
 -- The text that objects print as.
+local columns = require("gpucompute.format.columns")
 local core = require("gpucompute.core")
+local show_value = require("gpucompute.format.values").show
 
-local MOST_ITEMS, MOST_COMMANDS, SLOTS_READ = 8, 20, 4096
+local MOST_FIELDS, MOST_COMMANDS, SLOTS_READ = 100, 20, 4096
 
-local format = {}
+local format = { buffer = require("gpucompute.format.contents") }
 
-local function describe_buffer(buffer)
-  return ("buffer %sof %d %s%s"):format(
-    buffer.name and ("%q "):format(buffer.name) or "",
-    #buffer,
-    buffer.type.name,
-    buffer.released and " (released)" or ""
-  )
-end
-
----@param T gpucompute.Type
----@param value any
----@return string
-local function show_value(T, value)
-  if T.kind == "buffer" then return value and ("<%s>"):format(describe_buffer(value)) or "false" end
-  if T.kind == "image" then return value and ("<%s>"):format(tostring(value)) or "false" end
-  if T.kind == "commands" then return T.name end
-  if type(value) ~= "table" then return T.number == "real" and ("%.7g"):format(value) or tostring(value) end
-  local items = {}
-  for i = 1, math.min(T.count or #T.fields, MOST_ITEMS) do
-    local field = T.fields and T.fields[i]
-    items[i] = field and field.name .. " = " .. show_value(field.type, value[field.name])
-      or show_value(T.element, value[i])
+local function show_fields(T)
+  local rows = { { "field", "type", "offset", "size" } }
+  for i = 1, math.min(#T.fields, MOST_FIELDS) do
+    local field = T.fields[i]
+    rows[i + 1] = { field.name, field.type.name, tostring(field.offset), tostring(field.type.extent) }
   end
-  return ("{%s%s}"):format(table.concat(items, ", "), (T.count or #T.fields) > MOST_ITEMS and ", ..." or "")
+  return "\n" .. columns(rows, "  ") .. (#T.fields > MOST_FIELDS and "\n  ..." or "")
 end
 
-format.buffer = describe_buffer
+local function show_constants(T)
+  local names = {}
+  for i = 1, math.min(#T.fields, MOST_FIELDS + 1) do
+    names[i] = i > MOST_FIELDS and "..." or T.fields[i].name
+  end
+  return ": " .. table.concat(names, ", ")
+end
 
 function format.type(T)
-  return ("type %s (%d bytes, %s layout)"):format(T.name, T.size, T.layout)
+  local stride = (T.kind == "array" or T.kind == "matrix") and (", stride %d"):format(T.stride) or ""
+  return ("type %s (%d bytes, aligned to %d%s, %s layout)"):format(T.name, T.size, T.align, stride, T.layout)
+    .. (T.kind == "record" and show_fields(T) or T.kind == "enum" and show_constants(T) or "")
 end
 
 function format.view(view)

@@ -22,6 +22,11 @@ local gpu = {
   record = core.record,
 }
 
+---@class gpucompute.BufferOptions
+---@field memory? "device"|"shared" the host reads and writes shared memory in place
+---@field name? string for messages
+---@field device? gpucompute.Device
+
 local BUFFER_KEYS = { memory = true, name = true, device = true }
 local MEMORIES = { device = true, shared = true }
 local OPEN_KEYS = { name = true, index = true, validate = true, without = true }
@@ -29,7 +34,7 @@ local OPEN_KEYS = { name = true, index = true, validate = true, without = true }
 ---A buffer: zeroed, or filled from a list or from bytes.
 ---@param T gpucompute.TypeOrName
 ---@param contents integer|any[]|string|{ pointer: any, size: integer }|userdata
----@param options? { memory?: "device"|"shared", name?: string, device?: gpucompute.Device }
+---@param options? gpucompute.BufferOptions
 ---@return gpucompute.Buffer
 function gpu.buffer(T, contents, options)
   T = types.resolve(T, "gpu.buffer")
@@ -41,6 +46,15 @@ function gpu.buffer(T, contents, options)
   end
   if options.name ~= nil then errors.check_type(options.name, "string", "a buffer's name") end
   return core.buffer(T, contents, options.device, memory == "shared", options.name)
+end
+
+---The array in a NumPy .npy file. Without a type, each item along its first axis is an element.
+---@param path string
+---@param T? gpucompute.TypeOrName
+---@param options? gpucompute.BufferOptions
+---@return gpucompute.Buffer
+function gpu.load(path, T, options)
+  return require("gpucompute.npy").load(path, T, options)
 end
 
 ---A kernel whose threads index whole buffers.
@@ -195,6 +209,16 @@ for _, name in ipairs({ "map", "reduce", "scan", "filter", "sort", "histogram" }
   buffer_methods[name] = function(...)
     buffer_methods[name] = require("gpucompute.algorithms." .. name)
     return buffer_methods[name](...)
+  end
+end
+
+function buffer_methods:save(path)
+  return require("gpucompute.npy").save(self, path)
+end
+
+for _, class in ipairs({ "buffer", "view" }) do
+  core.classes[class].metatable.__pairs = function(object)
+    return require("gpucompute.iterate")(object)
   end
 end
 

@@ -36,11 +36,8 @@ end
 
 local kernel = {}
 
----@param given gpucompute.KernelDeclaration
----@param form "kernel"|"elementwise"
----@return gpucompute.Kernel
-function kernel.declare(given, form)
-  local definition, traits = declaration.read(given, form), {}
+local function create(definition, form)
+  local traits = {}
   for i, field in ipairs(definition.arguments.fields) do
     traits[i] = {
       per_element = definition.per_element[field.name],
@@ -50,7 +47,14 @@ function kernel.declare(given, form)
     }
   end
   local builder = setmetatable({ definition = definition }, Builder)
-  local declared = core.kernel({ name = definition.name, form = form }, definition.arguments, builder, traits)
+  return core.kernel({ name = definition.name, form = form }, definition.arguments, builder, traits)
+end
+
+---@param given gpucompute.KernelDeclaration
+---@param form "kernel"|"elementwise"
+---@return gpucompute.Kernel
+function kernel.declare(given, form)
+  local declared = create(declaration.read(given, form), form)
   core.prepare(declared, given.device or core.device(), "direct")
   return declared
 end
@@ -63,6 +67,24 @@ end
 
 function methods:spirv()
   return core.builder_of(self).first_product.spirv
+end
+
+local function reload(stale)
+  local definition = {}
+  for key, value in pairs(core.builder_of(stale).definition) do
+    definition[key] = value
+  end
+  definition.source = declaration.load_source(definition)
+  local fresh = create(definition, stale.form)
+  core.take_code(stale, fresh)
+  fresh:release()
+end
+
+function methods:reload()
+  core.builder_of(self) -- misuse is an error, not a failure to reload
+  local succeeded, problem = pcall(reload, self)
+  if succeeded then return true end
+  return nil, problem
 end
 
 return kernel

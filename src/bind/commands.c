@@ -118,8 +118,19 @@ static int clear(lua_State *L) {
   return 0;
 }
 
+static GpuStatus execute_latest_code(lua_State *L) {
+  GpuPipeline *pipelines[GPU_MAX_LISTED_KERNELS];
+  BindVariant variant = {device_of(L), BIND_LISTED, false};
+  lua_getiuservalue(L, LIST, ANCHORED_KERNELS);
+  for (int number = 1; lua_rawgeti(L, -1, number) != LUA_TNIL; number++, lua_pop(L, 1))
+    pipelines[number - 1] = bind_find_pipeline(lua_touserdata(L, -1), variant);
+  lua_pop(L, 2);
+  GPU_TRY(gpu_commands_update(check_commands(L), pipelines));
+  return gpu_commands_execute(check_commands(L));
+}
+
 static int execute(lua_State *L) {
-  BIND_CALL(L, device_of(L), gpu_commands_execute(check_commands(L)));
+  BIND_CALL(L, device_of(L), execute_latest_code(L));
   return 0;
 }
 

@@ -128,6 +128,25 @@ static int prepare(lua_State *L) {
   return 0;
 }
 
+// take_code(kernel, fresh): builds `fresh` in every way that `kernel` is built, then swaps their code.
+static int take_code(lua_State *L) {
+  enum { KERNEL = 1, FRESH };
+  lua_settop(L, FRESH);
+  drop_pipelines(bind_check_kernel(L, KERNEL), false);
+  for (size_t i = 0; i < bind_check_kernel(L, KERNEL)->built.count; i++)
+    bind_build_pipeline(L, FRESH, bind_check_kernel(L, KERNEL)->built.items[i].variant);
+  if (bind_check_kernel(L, FRESH)->built.count == 0) // its devices have all been closed
+    bind_build_pipeline(L, FRESH, (BindVariant){bind_push_current_device(L), BIND_DIRECT, false});
+  BindKernel *kernel = bind_check_kernel(L, KERNEL);
+  BindKernel *fresh = bind_check_kernel(L, FRESH);
+  BindKernel stale = *kernel;
+  kernel->built = fresh->built;
+  fresh->built = stale.built;
+  lua_getiuservalue(L, FRESH, BIND_KERNEL_BUILDER);
+  lua_setiuservalue(L, KERNEL, BIND_KERNEL_BUILDER);
+  return 0;
+}
+
 static int builder_of(lua_State *L) {
   bind_check_object(L, 1, &bind_kernel_class);
   lua_getiuservalue(L, 1, BIND_KERNEL_BUILDER);
@@ -155,5 +174,8 @@ const BindClass bind_kernel_class = {
     .anchors = 3,
 };
 
-const luaL_Reg bind_kernel_functions[] = {
-    {"kernel", create_kernel}, {"prepare", prepare}, {"builder_of", builder_of}, {NULL, NULL}};
+const luaL_Reg bind_kernel_functions[] = {{"kernel", create_kernel},
+                                          {"prepare", prepare},
+                                          {"take_code", take_code},
+                                          {"builder_of", builder_of},
+                                          {NULL, NULL}};

@@ -10,6 +10,7 @@
 #include "bind/picture.h"
 #include "bind/pins.h"
 #include "bind/profile.h"
+#include "bind/rearrange.h"
 #include "bind/recording.h"
 #include "bind/reflection.h"
 #include "bind/shader.h"
@@ -24,11 +25,11 @@ static const BindClass *const classes[] = {
 };
 
 static const luaL_Reg *const functions[] = {
-    bind_buffer_functions,  bind_commands_functions, bind_compiler_functions,  bind_description_functions,
-    bind_device_functions,  bind_image_functions,    bind_kernel_functions,    bind_picture_functions,
-    bind_profile_functions, bind_raise_functions,    bind_recording_functions, bind_reflection_functions,
-    bind_shader_functions,  bind_type_functions,     bind_unmarshal_functions, bind_view_functions,
-    bind_foreign_functions,
+    bind_buffer_functions,     bind_commands_functions, bind_compiler_functions,  bind_description_functions,
+    bind_device_functions,     bind_image_functions,    bind_kernel_functions,    bind_picture_functions,
+    bind_profile_functions,    bind_raise_functions,    bind_rearrange_functions, bind_recording_functions,
+    bind_reflection_functions, bind_shader_functions,   bind_type_functions,      bind_unmarshal_functions,
+    bind_view_functions,       bind_foreign_functions,
 };
 
 __attribute__((visibility("default"))) int luaopen_gpucompute_core(lua_State *L);

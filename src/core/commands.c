@@ -143,6 +143,37 @@ GpuStatus gpu_commands_clear(GpuCommands *commands) {
   return GPU_OK;
 }
 
+// The plan holds the kernels' geometry, and recordings may still use the old one.
+static GpuStatus replace_pipeline(GpuCommands *commands, uint32_t index, GpuPipeline *pipeline) {
+  GpuListedKernel kernels[GPU_MAX_LISTED_KERNELS];
+  for (uint32_t i = 0; i < commands->kernel_count; i++)
+    kernels[i].pipeline = i == index ? pipeline : commands->pipelines[i];
+  GpuCommandsOptions options = {kernels, commands->kernel_count, commands->list.capacity,
+                                commands->list.barriers};
+  GpuPlan plan = {0};
+  GpuStatus status = gpu_plan_create(pipeline->device, &options, &plan);
+  if (status != GPU_OK) {
+    if (plan.storage) gpu_storage_drop(plan.storage);
+    return status;
+  }
+  if (commands->execution) gpu_recording_destroy(commands->execution);
+  gpu_storage_drop(commands->plan.storage);
+  gpu_pipeline_drop(commands->pipelines[index]);
+  gpu_pipeline_retain(pipeline);
+  commands->execution = NULL;
+  commands->plan = plan;
+  commands->pipelines[index] = pipeline;
+  return GPU_OK;
+}
+
+GpuStatus gpu_commands_update(GpuCommands *commands, GpuPipeline *const *pipelines) {
+  for (uint32_t i = 0; i < commands->kernel_count; i++) {
+    if (pipelines[i] && pipelines[i] != commands->pipelines[i])
+      GPU_TRY(replace_pipeline(commands, i, pipelines[i]));
+  }
+  return GPU_OK;
+}
+
 static GpuStatus record_execution(GpuCommands *commands) {
   GpuRecording *recording;
   GPU_TRY(gpu_recording_begin(commands->list.storage->device, &recording));

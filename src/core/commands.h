@@ -38,6 +38,8 @@ const GpuCommandsLayout *gpu_commands_layout(const GpuCommands *commands);
 GpuStatus gpu_commands_set(GpuCommands *commands, uint32_t slot, const GpuCommandHeader *command);
 GpuStatus gpu_commands_set_barrier(GpuCommands *commands, uint32_t slot);
 GpuStatus gpu_commands_clear(GpuCommands *commands);
+// Takes up the code of kernels that were reloaded. A NULL leaves that kernel as it is.
+GpuStatus gpu_commands_update(GpuCommands *commands, GpuPipeline *const *pipelines);
 GpuStatus gpu_commands_execute(GpuCommands *commands);
 
 #endif
