@@ -5,12 +5,15 @@
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
 #include <glslang/build_info.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { RULES = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT };
 
 enum { OPTIONS_VERSION = 1 }; // raise it when this file asks glslang for something else
+
+enum { STACK_SIZE = 256 << 20 }; // of address space; lua/gpucompute/glsl/growth.lua bounds what is used
 
 typedef enum { TEXT, SPIRV, FOREIGN_SPIRV } Goal;
 
@@ -80,6 +83,33 @@ static GpuStatus translate(const char *source, Goal goal, GpuCompilerOutput *out
   return status;
 }
 
+typedef struct {
+  const char *source;
+  Goal goal;
+  GpuCompilerOutput *output;
+  GpuStatus status;
+} Translation;
+
+static void *run_translation(void *context) {
+  Translation *translation = context;
+  translation->status = translate(translation->source, translation->goal, translation->output);
+  return NULL;
+}
+
+// glslang recurses once for each operand of an expression, and the caller's stack may be small.
+static GpuStatus translate_on_own_stack(const char *source, Goal goal, GpuCompilerOutput *output) {
+  Translation translation = {source, goal, output, GPU_OUT_OF_MEMORY};
+  pthread_attr_t attributes;
+  pthread_t thread;
+  if (pthread_attr_init(&attributes) != 0) return GPU_OUT_OF_MEMORY;
+  if (pthread_attr_setstacksize(&attributes, STACK_SIZE) == 0 &&
+      pthread_create(&thread, &attributes, run_translation, &translation) == 0) {
+    pthread_join(thread, NULL);
+  }
+  pthread_attr_destroy(&attributes);
+  return translation.status;
+}
+
 static GpuStatus recall_or_translate(GpuCache *cache, const char *source, Goal goal, GpuStats *stats,
                                      GpuCompilerOutput *output) {
   const int facts[] = {OPTIONS_VERSION, GLSLANG_VERSION_MAJOR, GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH,
@@ -91,7 +121,7 @@ static GpuStatus recall_or_translate(GpuCache *cache, const char *source, Goal g
     stats->cache_hits++;
     return GPU_OK;
   }
-  GPU_TRY(translate(source, goal, output));
+  GPU_TRY(translate_on_own_stack(source, goal, output));
   stats->compiles++;
   gpu_cache_store(cache, key, output->data, output->size);
   return GPU_OK;

@@ -1,5 +1,6 @@
 #include "core/pipeline.h"
 #include "core/footprint.h"
+#include "core/inlining.h"
 #include "core/pipeline_cache.h"
 #include "core/state.h"
 
@@ -42,6 +43,7 @@ GpuStatus gpu_pipeline_create(GpuDevice *device, const GpuPipelineOptions *optio
   GPU_TRY(
       gpu_features_check_spirv(device->info.features, options->words, options->word_count, &device->error));
   GPU_TRY(gpu_footprint_check(&device->info.limits, options->words, options->word_count, &device->error));
+  GPU_TRY(gpu_inlining_check(options->words, options->word_count, &device->error));
   if (options->prints) GPU_TRY(gpu_printing_start(device));
   GpuPipeline *pipeline = malloc(sizeof *pipeline + options->fault_texts_size);
   if (!pipeline) return GPU_NO_HOST_MEMORY(&device->error);

@@ -1,4 +1,5 @@
 #include "core/spirv.h"
+#include "core/inlining.h"
 #include "core/util.h"
 
 #include <spirv-tools/libspirv.h>
@@ -60,6 +61,7 @@ static GpuStatus check_extension(const char *name, GpuError *error) {
 GpuStatus gpu_spirv_validate(const GpuSpirv *module, GpuError *error) {
   GPU_TRY(check_header(module, error));
   GPU_TRY(run_validator(module, error));
+  GPU_TRY(gpu_inlining_check(module->words, module->count, error)); // reflection follows every call too
   GPU_EACH_INSTRUCTION(words, module) {
     if (gpu_spirv_opcode(words) == SpvOpExtension) GPU_TRY(check_extension((const char *)(words + 1), error));
     if (gpu_spirv_opcode(words) == SpvOpDecorationGroup) // it would hide bindings from gpu_spirv_rebind

@@ -4,6 +4,7 @@ local calls = require("gpucompute.glsl.calls")
 local names = require("gpucompute.glsl.names")
 
 local MOST_OPERANDS = 1000 -- glslang recurses once for each
+local MOST_CHECKED_BYTES = 4 * 1024 * 1024 -- a check may repeat what is indexed, to get its length
 local PREFIXES = names.set_of("+ - ! ~ ++ --")
 local INFIXES = names.set_of("+ - * / % << >> < > <= >= == != & ^ | && ^^ ||")
 local ASSIGNMENTS = names.set_of("= += -= *= /= %= <<= >>= &= ^= |=")
@@ -133,6 +134,13 @@ local function parse_postfix(context)
       reader:drop("]")
       context.line = line
       value = Value.item(context, value, index)
+      if #value.text > MOST_CHECKED_BYTES then
+        reader:refuse(
+          line,
+          "with its bounds checks, an expression is past the limit of %d bytes",
+          MOST_CHECKED_BYTES
+        )
+      end
     elseif token == "." then
       value = parse_member(context, value)
     elseif token == "++" or token == "--" then

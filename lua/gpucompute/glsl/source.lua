@@ -5,7 +5,7 @@ local errors = require("gpucompute.errors")
 local files = require("gpucompute.files")
 local locate = require("gpucompute.glsl.locate")
 
-local MOST_BYTES = 4 * 1024 * 1024
+local MOST_BYTES, MOST_LINES = 4 * 1024 * 1024, 100000
 local MOST_INCLUDE_DEPTH = 32
 
 ---@class gpucompute.Origin
@@ -160,8 +160,9 @@ end
 ---@param piece gpucompute.Piece
 function Source:add_piece(piece)
   self.bytes = self.bytes + #piece.text + 1
-  if self.bytes > MOST_BYTES then
-    errors.raise("%s: its GLSL, with %s, is past the limit of %d bytes", self.what, piece.name, MOST_BYTES)
+  if self.bytes > MOST_BYTES or #self.lines + select(2, piece.text:gsub("\n", "")) > MOST_LINES then
+    local message = "%s: its GLSL, with %s, is past the limit of %d bytes or %d lines"
+    errors.raise(message, self.what, piece.name, MOST_BYTES, MOST_LINES)
   end
   self.open[#self.open + 1] = piece.text
   local name, number, comment_start = piece.name, piece.line or 1, nil

@@ -135,6 +135,16 @@ function parse_statement(context, is_outermost)
   return text
 end
 
+local function holds_buffers(T)
+  return T and T.references > 0
+end
+
+-- An `out` starts undefined, and a buffer that was never set must not be a wild address.
+local function parameter_type(specifier)
+  return holds_buffers(specifier.type) and specifier.text:gsub("%f[%w_]out%f[^%w_]", "inout")
+    or specifier.text
+end
+
 local function parse_parameters(context, outputs)
   local reader = context.reader
   local text = reader:take("(")
@@ -144,10 +154,18 @@ local function parse_parameters(context, outputs)
     local specifier = declarations.specifier(context)
     outputs[#outputs + 1] = specifier.qualifiers.out or specifier.qualifiers.inout or false
     text = text
-      .. specifier.text
+      .. parameter_type(specifier)
       .. (reader:is_word() and declarations.declarator(context, specifier, "parameter") or "")
   end
   return text .. reader:take()
+end
+
+-- The same goes for the result of a function that ends without a return.
+local function parse_definition(context, specifier)
+  local block = parse_block(context)
+  if not holds_buffers(specifier.type) or not context.facts.may_have_returned then return block end
+  local type_name = context.reader.unmarked(specifier.text)
+  return ("%s %s gpc_nothing = {}; return gpc_nothing; }"):format(block:sub(1, -2), type_name)
 end
 
 local function parse_function(context, specifier)
@@ -161,7 +179,7 @@ local function parse_function(context, specifier)
       local text = parse_parameters(context, overload.outputs)
       context.functions[name] = context.functions[name] or {}
       table.insert(context.functions[name], overload)
-      return text .. (reader:peek() == ";" and reader:take() or parse_block(context))
+      return text .. (reader:peek() == ";" and reader:take() or parse_definition(context, specifier))
     end)
 end
 

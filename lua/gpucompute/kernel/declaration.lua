@@ -1,5 +1,6 @@
 -- Checks a kernel's declaration, and turns it into a definition that later changes cannot reach.
 local Source = require("gpucompute.glsl.source")
+local check_growth = require("gpucompute.glsl.growth")
 local errors = require("gpucompute.errors")
 local images = require("gpucompute.kernel.images")
 local locate = require("gpucompute.glsl.locate")
@@ -125,6 +126,7 @@ function declaration.load_source(definition)
   source:add_line(rewrite.HEADER_END)
   source:add_piece(body --[[@as gpucompute.Piece]])
   source:add_line(rewrite.BODY_END)
+  check_growth(source)
   return source
 end
 

@@ -1,5 +1,6 @@
 -- Gets the SPIR-V of a shader from its declaration.
 local Source = require("gpucompute.glsl.source")
+local check_growth = require("gpucompute.glsl.growth")
 local core = require("gpucompute.core")
 local diagnostics = require("gpucompute.glsl.diagnostics")
 local errors = require("gpucompute.errors")
@@ -35,6 +36,7 @@ end
 local function compile(piece, given, label)
   local source, version, replacements = Source.new(label), nil, ""
   source:add_piece(piece)
+  check_growth(source)
   for i, line in ipairs(source.lines) do
     if not version and line:find("^%s*#%s*version%s") then
       version, source.lines[i] = line, ""
