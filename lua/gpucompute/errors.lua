@@ -7,6 +7,7 @@ local errors = {}
 
 ---@param format string
 ---@param ... any
+---@return any never
 function errors.raise(format, ...)
   local file, line = core.caller()
   error((file and ("%s:%d: "):format(file, line) or "") .. format:format(...), 0)
@@ -24,7 +25,9 @@ end
 
 local function edit_distance(a, b)
   local row = {}
-  for j = 0, #b do row[j] = j end
+  for j = 0, #b do
+    row[j] = j
+  end
   for i = 1, #a do
     local diagonal = row[0]
     row[0] = i
@@ -49,7 +52,9 @@ function errors.suggest(wrong, known)
   local best, least = nil, 3
   for _, name in ipairs(type(wrong) == "string" and #wrong <= 100 and names or {}) do
     local distance = edit_distance(wrong:lower(), name:lower())
-    if distance < least then best, least = name, distance end
+    if distance < least then
+      best, least = name, distance
+    end
   end
   if best then return ('; did you mean "%s"?'):format(best) end
   return #names > 0 and #names <= 20 and "; there is " .. table.concat(names, ", ") or ""
@@ -83,7 +88,9 @@ end
 function errors.check_list(list, what)
   errors.check_type(list, "table", what)
   local count = 0
-  for _ in pairs(list) do count = count + 1 end
+  for _ in pairs(list) do
+    count = count + 1
+  end
   for i = 1, count do
     if list[i] == nil then errors.raise("%s must be a list in order, but has no item %d", what, i) end
   end

@@ -33,7 +33,7 @@ local OPEN_KEYS = { name = true, index = true, validate = true, without = true }
 
 ---A buffer: zeroed, or filled from a list or from bytes.
 ---@param T gpucompute.TypeOrName
----@param contents integer|any[]|string|{ pointer: any, size: integer }|userdata
+---@param contents integer|gpucompute.Contents
 ---@param options? gpucompute.BufferOptions
 ---@return gpucompute.Buffer
 function gpu.buffer(T, contents, options)

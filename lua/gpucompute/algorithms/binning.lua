@@ -15,7 +15,7 @@ end
 ---The type of the kernel's argument, and the defines that bin.glsl needs.
 ---@param T gpucompute.Type a numeric scalar or an enum
 ---@return gpucompute.Type
----@return table<string, boolean|integer>
+---@return table<string, boolean|integer|string>
 function binning.declare(T)
   local is_double, is_real = T.name == "double", words.class_of(T) == "real"
   local line, bound = gpu.array("uint", fraction_words(T) + 1), is_double and "double" or "float"

@@ -53,11 +53,13 @@ local function check_request(what, element, count, options)
   local scalar = scalar_of(T)
   local traits = scalar.kind == "scalar" and SCALARS[scalar.name]
   if not traits then errors.raise("%s needs a numeric scalar or vector type, not %s", what, T.name) end
+  ---@cast traits gpucompute.ScalarTraits
   if not is_integer(count) or count < 0 then
     errors.raise("%s: the count must be an integer of at least 0, not %s", what, tostring(count))
   end
   options = options == nil and {} or options
   errors.check_keys(options, { device = true }, what)
+  ---@cast options table
   return T, traits, options.device or gpu.device()
 end
 

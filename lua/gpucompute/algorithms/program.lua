@@ -21,7 +21,7 @@ local MAX_PACK_SIZE = 64
 ---@field element gpucompute.Type
 ---@field args table[] those after the source, the length and the counters
 ---@field files string[]
----@field defines table<string, integer|boolean|string>
+---@field defines table<string, any> integers, booleans and GLSL
 ---@field writes_source? boolean
 ---@field value? gpucompute.Type what combine.glsl works on
 ---@field code? string GLSL that goes before the files

@@ -108,7 +108,7 @@ function calls.call(context, name, arguments)
   for i, argument in ipairs(arguments) do
     local use = use_of(context, name, i, #arguments)
     texts[i], writes_memory =
-      Value.text(context, argument, use), writes_memory or use == "update" and argument.address
+      Value.text(context, argument, use), writes_memory or use == "update" and argument.address ~= nil
     is_constant = is_constant and argument.is_constant
   end
   if writes_memory and not overloads then

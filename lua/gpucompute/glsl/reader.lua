@@ -46,8 +46,9 @@ end
 ---@param line integer
 ---@param format string
 ---@param ... any
+---@return any never
 function Reader:refuse(line, format, ...)
-  self.source:refuse(line, format:format(...))
+  return self.source:refuse(line, format:format(...))
 end
 
 ---@param wanted string
@@ -117,11 +118,13 @@ end
 ---@return string
 function Reader.finish(text)
   local current = -1
-  return (text:gsub("\1(%d+)\2", function(digits)
-    local previous = current
-    current = tonumber(digits) --[[@as integer]]
-    return current == previous + 1 and "\n" or ("\n#line %d 1\n"):format(current)
-  end))
+  return (
+    text:gsub("\1(%d+)\2", function(digits)
+      local previous = current
+      current = tonumber(digits) --[[@as integer]]
+      return current == previous + 1 and "\n" or ("\n#line %d 1\n"):format(current)
+    end)
+  )
 end
 
 return Reader

@@ -184,7 +184,8 @@ end
 ---@return string
 function Typeset:load(T, address)
   if not Typeset.is_bool_array(T) then return self:at(T, address) end
-  local wrapper = types.struct("Bools_" .. T.identity, { { "items", T } }, { layout = T.layout })
+  local layout = T.layout --[[@as gpucompute.Layout]]
+  local wrapper = types.struct("Bools_" .. T.identity, { { "items", T } }, { layout = layout })
   local key = "unwrap " .. self:name(wrapper)
   if not self.known[key] then
     self.known[key] = "gpc_unwrap_" .. self:next_number()

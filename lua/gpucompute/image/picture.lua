@@ -27,7 +27,7 @@ function picture.load(path, options)
     errors.raise("gpu.load_image gives unsigned 8 or 16-bit formats such as rgba8, not %s", format.name)
   end
   local file, problem = files.read_bytes(path, MOST_FILE_BYTES)
-  if not file then errors.raise("cannot load %s", problem) end
+  if not file then return errors.raise("cannot load %s", problem) end
   local texels, width, height = core.decode_picture(file, format.channels, format.bits / 8)
   if not texels then errors.raise("cannot load %s: %s", path, width) end
   return create_image({
@@ -76,7 +76,7 @@ function picture.save(image, path)
     local texels = is_bytes and image:bytes() or narrowed_bytes(image, format.channels)
     file, problem = core.encode_png(texels, image.width, image.height, format.channels)
   end
-  problem = problem or files.replace(path, file)
+  problem = problem or files.replace(path, file --[[@as string]])
   if problem then errors.raise("cannot save %s: %s", path, problem) end
 end
 

@@ -36,14 +36,11 @@ function dtypes.array(dtype, shape)
 end
 
 ---What lies within all the axes of a dtype or a type, and their lengths.
----@generic T
----@param outer T
----@return T
----@return integer[]
-function dtypes.unwrap(outer)
-  local inner, shape =
-    outer, --[[@as any]]
-    {}
+---@param inner any
+---@return any base
+---@return integer[] shape
+function dtypes.unwrap(inner)
+  local shape = {}
   while inner.element do
     shape[#shape + 1], inner = inner.count, inner.element
   end
@@ -126,9 +123,8 @@ function dtypes.split(whole, T, what)
   local _, own_shape = dtypes.unwrap(T)
   local dtype, count = whole, 1.0
   for _ = 1, #shape - #own_shape do
-    dtype, count =
-      dtype.element, --[[@as gpucompute.Dtype]]
-      count * dtype.count
+    count = count * dtype.count
+    dtype = dtype.element --[[@as gpucompute.Dtype]]
   end
   if dtype.size > 2 ^ 30 then errors.raise("%s: its elements are past the limit of 1 GiB", what) end
   return dtype, count

@@ -120,14 +120,11 @@ function header.encode(dtype, count)
   local text = ("{'descr': %s, 'fortran_order': False, 'shape': %s, }"):format(describe(base), tuple(shape))
   local version = #text + ALIGNMENT < 2 ^ 16 and 1 or 2
   text = text .. (" "):rep(-(#MAGIC + 2 + 2 * version + #text + 1) % ALIGNMENT) .. "\n"
-  local digits = { version, 0 }
+  local length = ""
   for i = 1, 2 * version do
-    digits[i + 2] = math.floor(#text / 256 ^ (i - 1)) % 256
+    length = length .. string.char(math.floor(#text / 256 ^ (i - 1)) % 256)
   end
-  for i, digit in ipairs(digits) do
-    digits[i] = string.char(digit)
-  end
-  return MAGIC .. table.concat(digits) .. text
+  return MAGIC .. string.char(version, 0) .. length .. text
 end
 
 return header

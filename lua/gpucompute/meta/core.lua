@@ -1,0 +1,88 @@
+---@meta gpucompute.core
+-- The C half of the module, for editors. Scripts use it only through require("gpucompute").
+
+---@class gpucompute.Run scalars at a fixed stride within an element
+---@field offset number
+---@field size number
+---@field stride number
+
+---@alias gpucompute.Move { from: gpucompute.Run, to: gpucompute.Run, count: integer, reversed: boolean? }
+
+---@class gpucompute.core
+---@field classes table<string, { methods: any, metatable: any }>
+---@field all_features fun(): table<string, boolean>
+---@field buffer fun(T: gpucompute.Type, contents: any, ...: any): gpucompute.Buffer
+---@field builder_of fun(kernel: gpucompute.Kernel): gpucompute.Builder
+---@field caller fun(): string?, integer?, string? the user's short name, line and source
+---@field cast fun(buffer: gpucompute.Buffer, T: gpucompute.Type): gpucompute.Buffer
+---@field check_image fun(image: any)
+---@field clock fun(): number
+---@field commands fun(properties: table, T: gpucompute.Type, kernels: table, ...: any): gpucompute.Commands
+---@field compile fun(glsl: string, device?: gpucompute.Device): string?, string
+---@field compile_foreign fun(glsl: string, device?: gpucompute.Device): string?, string
+---@field copy_texels fun(target: gpucompute.Texels, source: gpucompute.Texels)
+---@field decode_picture fun(file: string, channels: integer, bytes: number): string?, any, integer
+---@field define_type fun(properties: table, defaults: any[]): gpucompute.Type
+---@field encode_png fun(texels: string, width: integer, height: integer, channels: integer): string?, string
+---@field image fun(format: any, width: integer, height: integer, depth?: integer, ...: any): gpucompute.Image
+---@field image_formats fun(): table[]
+---@field is_recording fun(device?: gpucompute.Device): boolean
+---@field kernel fun(properties: table, arguments: gpucompute.Type, ...: table): gpucompute.Kernel
+---@field link_type fun(reference: gpucompute.Type, record: gpucompute.Type)
+---@field mark_library fun(file_name: string)
+---@field normalize fun(T: gpucompute.Type, value: any, label: string): any
+---@field open fun(name?: string, index?: integer, ...: any): gpucompute.Device?, string?
+---@field overlap fun(a: gpucompute.Buffer, b: gpucompute.Buffer): boolean
+---@field placement fun(buffer: gpucompute.Buffer): integer
+---@field plan_of fun(shader: gpucompute.Shader): gpucompute.Plan
+---@field prepare fun(kernel: gpucompute.Kernel, device: gpucompute.Device, launch: gpucompute.Launch)
+---@field preprocess fun(glsl: string, device?: gpucompute.Device): string, string or nil and the log
+---@field profile fun(action: function, device?: gpucompute.Device): gpucompute.ProfileRow[]
+---@field read_view fun(view: userdata): any
+---@field rearrange fun(bytes: string, from_size: number, to_size: number, moves: gpucompute.Move[]): string
+---@field reflect fun(label: string, spirv: string, entry?: string): table
+---@field run_shader fun(shader: gpucompute.Shader, groups: any, values: table, types: table)
+---@field set_foreign_helper fun(helper: function)
+---@field shader fun(name: string): string the text of a file of shaders/, or nil
+---@field shader_object fun(properties: table, plan: table, device?: gpucompute.Device): gpucompute.Shader
+---@field specialize fun(label: string, spirv: string, constants: table[]): string
+---@field take_code fun(kernel: gpucompute.Kernel, fresh: gpucompute.Kernel)
+---@field view_type fun(view: userdata): gpucompute.Type
+local core = {}
+
+---The devices that could be opened.
+---@return gpucompute.Adapter[]
+function core.devices() end
+
+---The current device. The best one is opened on first use.
+---@return gpucompute.Device
+function core.device() end
+
+---Makes a device the current one.
+---@param device gpucompute.Device
+function core.use(device) end
+
+---Submits what is queued, on one device or on all.
+---@param device? gpucompute.Device
+function core.flush(device) end
+
+---Waits for all work, on one device or on all, and raises any fault of a kernel.
+---@param device? gpucompute.Device
+function core.wait(device) end
+
+---@param device? gpucompute.Device
+---@return gpucompute.Stats
+function core.stats(device) end
+
+---The GPU's time for the work that the function queues.
+---@param action function
+---@param device? gpucompute.Device
+---@return number seconds
+function core.time(action, device) end
+
+---Captures the calls that the function makes, without running them.
+---@param action function
+---@return gpucompute.Recording
+function core.record(action) end
+
+return core
