@@ -64,7 +64,7 @@ describe("a kernel's file", function()
       return "\239\187\191" .. text
     end,
     ["non-ASCII comments"] = function(text)
-      return (text:gsub("done", "名 déjà \233"))
+      return "/* 名 */ " .. text:gsub("done", "déjà \233")
     end,
     ["no last newline"] = function(text)
       return text:sub(1, -2)

@@ -7,6 +7,8 @@ local Body =
 describe("print", function()
   it("shows the ends of a buffer of scalars on one line", function()
     assert.equal("buffer of 3 float: 0.1, -2, 1e+10", tostring(gpu.buffer("float", { 0.1, -2, 1e10 })))
+    local largest = tostring(gpu.buffer("uint64_t", ("\255"):rep(8)))
+    check.contains(largest, rawget(_G, "jit") and "18446744073709551615" or "0xffffffffffffffff")
     assert.equal("buffer of 0 int", tostring(gpu.buffer("int", 0)))
     local long = gpu.buffer("int", 20000000)
     long[1], long[#long] = 7, 9

@@ -29,7 +29,6 @@ end
 
 ---@param buffer gpucompute.Buffer
 ---@param path string
----@return gpucompute.Buffer
 function npy.save(buffer, path)
   local T = core.classes.buffer.methods.slice(buffer).type -- refuses what is not a live buffer
   errors.check_type(path, "string", "save: the path")
@@ -42,7 +41,6 @@ function npy.save(buffer, path)
     return first and core.rearrange(buffer:bytes(first, length), T.size, dtype.size, moves)
   end)
   if problem then errors.raise("%s: %s", what, problem) end
-  return buffer
 end
 
 local function fill(buffer, stream, dtype, moves, what)

@@ -22,6 +22,8 @@ function values.show(T, value)
   if T.kind == "image" then return value and ("<%s>"):format(tostring(value)) or "false" end
   if T.kind == "commands" then return T.name end
   if T.number == "real" then return (T.extent == 8 and "%.15g" or "%.7g"):format(value) end
+  -- Past its largest integer, Lua would show a negative number.
+  if T.number == "unsigned" and type(value) == "number" and value < 0 then return ("0x%x"):format(value) end
   if type(value) ~= "table" then return tostring(value) end
   local items = {}
   for i = 1, math.min(T.count or #T.fields, MOST_ITEMS) do

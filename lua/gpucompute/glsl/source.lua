@@ -105,7 +105,7 @@ end
 ---@private
 function Source:strip(line, in_comment)
   local parts, at = {}, 1
-  local keeps_strings = not in_comment and line:find("^%s*#%s*[iel][nri][crn]") -- include, error, line
+  local keeps_strings -- as include, error and line do, even after a comment
   while at <= #line do
     if in_comment then
       local _, last = line:find("*/", at, true)
@@ -115,6 +115,9 @@ function Source:strip(line, in_comment)
       local mark = line:sub(first, first + 1)
       local last = mark:find('^"') and end_of_string(line, first) or first
       local text = line:sub(first, last)
+      if last > first and keeps_strings == nil then
+        keeps_strings = (table.concat(parts) .. line:sub(at)):find("^%s*#%s*[iel][nri][crn]") ~= nil
+      end
       if last > first and not keeps_strings then
         self.strings[#self.strings + 1] = text:sub(2, -2)
         text = (" gpc_text_%d "):format(#self.strings)

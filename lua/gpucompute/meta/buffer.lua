@@ -63,7 +63,6 @@ function Buffer:pointer() end
 
 ---Writes a NumPy .npy file.
 ---@param path string
----@return gpucompute.Buffer self
 function Buffer:save(path) end
 
 ---Frees the memory now.
