@@ -44,7 +44,7 @@ void gpu_cache_start(GpuCache *cache, const char *folder) {
   while (!places[first][0]) first++;
   char path[PATH_MAX];
   bool fits = snprintf(path, sizeof path, "%s%s", places[first][0], places[first][1]) < (int)sizeof path;
-  *cache = (GpuCache){.folder = fits && strcmp(path, "off") != 0 ? strdup(path) : NULL};
+  *cache = (GpuCache){.folder = fits && *path && strcmp(path, "off") != 0 ? strdup(path) : NULL};
 }
 
 void gpu_cache_stop(GpuCache *cache) {
