@@ -103,9 +103,10 @@ static double histogram(const peer::Numbers &numbers) {
 }
 
 // As in algorithms.lua, each call of a batch sorts a slice of its own, with one spare buffer for all.
-template <bool with_values> static double sort(const peer::Numbers &numbers) {
+template <bool with_values, typename Length> static double time_sort(const peer::Numbers &numbers) {
   Input keys(numbers, numbers.at(1));
   Words values(keys.count), spare_keys(keys.length), spare_values(keys.length);
+  Length length = keys.length;
   size_t first = 0;
   const uint32_t *sorted = nullptr;
   auto refill = [&] {
@@ -116,8 +117,8 @@ template <bool with_values> static double sort(const peer::Numbers &numbers) {
   auto sort_next = [&](void *scratch, size_t &bytes) {
     cub::DoubleBuffer<uint32_t> k(keys.data + first, spare_keys.data);
     cub::DoubleBuffer<uint32_t> v(values.data + first, spare_values.data);
-    cudaError_t status = with_values ? cub::DeviceRadixSort::SortPairs(scratch, bytes, k, v, keys.length)
-                                     : cub::DeviceRadixSort::SortKeys(scratch, bytes, k, keys.length);
+    cudaError_t status = with_values ? cub::DeviceRadixSort::SortPairs(scratch, bytes, k, v, length)
+                                     : cub::DeviceRadixSort::SortKeys(scratch, bytes, k, length);
     first += keys.length;
     sorted = k.Current();
     return status;
@@ -125,6 +126,11 @@ template <bool with_values> static double sort(const peer::Numbers &numbers) {
   double seconds = time_cub(keys.calls, sort_next, refill);
   peer::verify(thrust::is_sorted(thrust::device, sorted, sorted + keys.length));
   return seconds;
+}
+
+// CUB picks its tiles by the type of the length, and either can be the faster.
+template <bool with_values> static double sort(const peer::Numbers &numbers) {
+  return std::min(time_sort<with_values, int>(numbers), time_sort<with_values, int64_t>(numbers));
 }
 
 int main(int argc, char **argv) {

@@ -251,6 +251,7 @@ end
 
 -- Stands in for a device with 64 lanes: a workgroup of 64 threads plays one subgroup.
 local WIDE_SUBGROUP = [[
+  #undef GPUCOMPUTE_CUTS_LOOPS
   #undef GPUCOMPUTE_SUBGROUP_SIZE
   #undef GPUCOMPUTE_SUBGROUP_SHUFFLE
   #undef GPUCOMPUTE_SUBGROUP_BALLOT

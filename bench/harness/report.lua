@@ -76,7 +76,7 @@ function report.row(row, value, note)
   end
   for _, peer in ipairs(row.peers) do lines[#lines + 1] = peer_cells(row, value, peer) end
   for i, cells in ipairs(lines) do
-    line(i == 1 and row.name or "", i == 1 and quantity(ours, unit) or "", table.unpack(cells))
+    line(i == 1 and row.name or "", i == 1 and quantity(ours, unit) or "", (table.unpack or unpack)(cells))
   end
   if note then print("  " .. note) end
 end

@@ -1,6 +1,14 @@
 // Applies combine_values across a team. The lower lane is always its left operand.
 shared VALUE_T team_totals[TEAMS];
 
+// Large values would take long to compile unrolled.
+#if VALUE_WORDS > 8
+#undef FOR_WORDS
+#undef FOR_DISTANCES
+#define FOR_WORDS(statement) for (uint w = 0u; w < VALUE_WORDS; w++) statement;
+#define FOR_DISTANCES(statement) for (uint distance = 1u; distance < LANES; distance *= 2u) statement;
+#endif
+
 VALUE_T value_of_words(uint words[VALUE_WORDS]) {
   VALUE_T values[1];
   decode_value(words, values);
@@ -16,14 +24,14 @@ void words_of_value(VALUE_T value, out uint words[VALUE_WORDS]) {
 VALUE_T value_from_lane(VALUE_T value, uint lane) {
   uint words[VALUE_WORDS];
   words_of_value(value, words);
-  for (uint w = 0u; w < VALUE_WORDS; w++) words[w] = from_lane(words[w], lane);
+  FOR_WORDS(words[w] = from_lane(words[w], lane))
   return value_of_words(words);
 }
 
 VALUE_T value_from_lower_lane(VALUE_T value, uint distance) {
   uint words[VALUE_WORDS];
   words_of_value(value, words);
-  for (uint w = 0u; w < VALUE_WORDS; w++) words[w] = from_lower_lane(words[w], distance);
+  FOR_WORDS(words[w] = from_lower_lane(words[w], distance))
   return value_of_words(words);
 }
 
@@ -32,13 +40,8 @@ void take_in_lower_lane(inout VALUE_T value, uint distance) {
   if (LANE >= distance) value = combine_values(lower, value);
 }
 
-// Large values gain nothing from unrolling, and would take long to compile.
 VALUE_T team_inclusive_scan(VALUE_T value) {
-#if VALUE_WORDS <= 4
   FOR_DISTANCES(take_in_lower_lane(value, distance))
-#else
-  for (uint distance = 1u; distance < LANES; distance *= 2u) take_in_lower_lane(value, distance);
-#endif
   return value;
 }
 

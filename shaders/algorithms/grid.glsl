@@ -35,7 +35,13 @@ uint divide_up(uint number, uint divisor) { return (number + divisor - 1u) / div
 
 uint element_count() {
   uint capacity = uint(source_buffer.length());
+#ifdef GPUCOMPUTE_CUTS_LOOPS // a current lavapipe would load from null even in the branch not taken
+  bool is_given = length_buffer.length() > 0;
+  uvec2 address = mix(gpc_address(counter_buffer), gpc_address(length_buffer), bvec2(is_given));
+  return min(load_shared_word(address, 0u) | uint(is_given) - 1u, capacity);
+#else
   return length_buffer.length() == 0 ? capacity : min(length_buffer[0], capacity);
+#endif
 }
 
 // Numbers the workgroups in the order in which they get here. All must call it, once.

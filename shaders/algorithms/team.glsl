@@ -4,7 +4,8 @@
 #define UNROLLED(i, count) [[unroll]] for (uint i = 0u; i < (count); i++)
 // NVIDIA's compiler leaves a loop with subgroup operations rolled, and then moves the arrays that it indexes
 // out of registers. Such loops are therefore macros: FOR_ROWS(statement) repeats it with the constant `row`,
-// and FOR_DISTANCES with `distance` as each power of two below LANES. program.lua defines them.
+// FOR_WORDS with `w` for each word of a value, and FOR_DISTANCES with `distance` as each power of two below
+// LANES. program.lua defines them.
 
 #if LANES > 1
 #define LANE gl_SubgroupInvocationID

@@ -148,8 +148,9 @@ describe("scratch memory", function()
 
   it("of over 64 MiB stays while the buffer that needed it does", function()
     local function live_mib()
-      collectgarbage()
-      collectgarbage()
+      for _ = 1, 4 do -- LuaJIT takes a cycle for each link of the chain
+        collectgarbage()
+      end
       return gpu.stats().bytes / 2 ^ 20
     end
     device.with({}, function()

@@ -43,6 +43,14 @@ local function define_lines(defines)
   return table.concat(lines)
 end
 
+local function successor(number)
+  return number + 1
+end
+
+local function twice(number)
+  return 2 * number
+end
+
 -- The definition of a macro that repeats its statement with the constant at each of the values.
 local function repetition(macro, constant, first, limit, next_value)
   local parts, value = { ("#define %s(statement)"):format(macro) }, first
@@ -59,12 +67,9 @@ local function header_of(plan)
     plan.header or "",
     plan.code or "",
     define_lines(plan.defines),
-    repetition("FOR_ROWS", "row", 0, plan.defines.ROWS, function(row)
-      return row + 1
-    end),
-    repetition("FOR_DISTANCES", "distance", 1, plan.defines.LANES, function(distance)
-      return 2 * distance
-    end),
+    repetition("FOR_ROWS", "row", 0, plan.defines.ROWS, successor),
+    repetition("FOR_WORDS", "w", 0, plan.defines.VALUE_WORDS or 0, successor),
+    repetition("FOR_DISTANCES", "distance", 1, plan.defines.LANES, twice),
   }
   for _, file in ipairs({ "team", "grid", (table.unpack or unpack)(plan.files) }) do
     local path = ("algorithms/%s.glsl"):format(file)

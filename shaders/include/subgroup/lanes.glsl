@@ -5,6 +5,13 @@
 #define GPC_LANES_IN_SHARED_MEMORY
 shared uint gpc_lane_slots[(GPC_THREADS + GPC_LANES - 1u) / GPC_LANES * GPC_LANES];
 #define GPC_LANE_SLOT(lane) gpc_lane_slots[gl_SubgroupID * GPC_LANES + (lane)]
+
+// Lavapipe's lanes run in step, and it would make this wait for the whole workgroup.
+void gpc_lane_barrier() {
+#ifndef GPUCOMPUTE_CUTS_LOOPS
+  subgroupBarrier();
+#endif
+}
 #endif
 
 // One bit for each active lane that holds true.
@@ -16,12 +23,12 @@ uvec4 lane_ballot(bool holds) {
   if (subgroupElect()) {
     for (uint word = 0u; word < words; word++) GPC_LANE_SLOT(word) = 0u;
   }
-  subgroupBarrier();
+  gpc_lane_barrier();
   if (holds) atomicOr(GPC_LANE_SLOT(gl_SubgroupInvocationID >> 5), 1u << (gl_SubgroupInvocationID & 31u));
-  subgroupBarrier();
+  gpc_lane_barrier();
   uvec4 ballot = uvec4(0u);
   for (uint word = 0u; word < words; word++) ballot[word] = GPC_LANE_SLOT(word);
-  subgroupBarrier();
+  gpc_lane_barrier();
   return ballot;
 #endif
 }
@@ -42,11 +49,11 @@ uint gpc_read_lane(uint word, uint lane) {
 #ifdef GPC_LANES_IN_SHARED_MEMORY
   // An inactive lane cannot clear its own slot, so its readers do.
   atomicAnd(GPC_LANE_SLOT(source), 0u);
-  subgroupBarrier();
+  gpc_lane_barrier();
   GPC_LANE_SLOT(gl_SubgroupInvocationID) = word;
-  subgroupBarrier();
+  gpc_lane_barrier();
   uint found = GPC_LANE_SLOT(source);
-  subgroupBarrier();
+  gpc_lane_barrier();
 #else
   uint shuffled = subgroupShuffle(word, source);
   uint found = shuffled * (subgroupBallot(true)[source >> 5] >> (source & 31u) & 1u);
