@@ -11,6 +11,7 @@ packages_of() {
   test) echo lua-busted python3-numpy vulkan-validationlayers glslang-tools luarocks git zip unzip pkg-config ;;
   luajit) echo luajit libluajit-5.1-dev lua-compat53 ;;
   love) echo love xvfb xauth libgl1 libglx-mesa0 libgl1-mesa-dri ;;
+  fuzz) echo clang libclang-rt-dev ;;
   lint) echo lua-check luajit clang-format clang-tidy shellcheck pyflakes3 ;;
   *) echo "install-packages.sh: there is no group '$1'" >&2 && return 1 ;;
   esac

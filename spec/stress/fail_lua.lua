@@ -31,7 +31,10 @@ for _, in_a_row in ipairs({ 2, 2 ^ 30 }) do
     scenario.run(try)
     collectgarbage()
     collectgarbage()
-    assert(witness[1] == 42 and gpu.stats().buffers == 1, scenario.name .. " leaked a buffer")
+    assert(
+      witness[1] == 42 and gpu.stats().buffers <= 1 + scenario.kept_buffers,
+      scenario.name .. " leaked a buffer"
+    )
   end
   device:close()
 end

@@ -1,4 +1,4 @@
--- Usage, over the shim: lua5.4 spec/stress/fail_vulkan.lua [SEED [STRIDE]]
+-- Usage, over the shim: lua5.4 spec/stress/fail_vulkan.lua [SEED [STRIDE [SCENARIO]]]
 -- Runs each scenario on a new device for each Vulkan call in it, and fails that call. With a stride, it
 -- takes one call in about so many.
 local gpu = require("gpucompute")
@@ -44,7 +44,7 @@ local function use_device(device, scenario)
   assert(witness[1] == 42 and future:wait()[1] == 42)
   collectgarbage()
   collectgarbage()
-  assert(gpu.stats().buffers == 1, "a buffer leaked")
+  assert(gpu.stats().buffers <= 1 + scenario.kept_buffers, "a buffer leaked")
 end
 
 local function open_and_close()
@@ -65,7 +65,8 @@ end
 local failed_names, failures = {}, 0
 table.insert(scenarios, 1, { name = "opening" })
 for _, scenario in ipairs(scenarios) do
-  for _, manner in ipairs({ "once", "lasting", "loss" }) do
+  local is_chosen = scenario.name:find(arg[3] or "")
+  for _, manner in ipairs(is_chosen and { "once", "lasting", "loss" } or {}) do
     local number = 0
     repeat
       number = number + random:integer(1, 2 * stride - 1)

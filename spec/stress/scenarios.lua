@@ -5,8 +5,8 @@ local lists = require("spec.support.lists")
 
 local scenarios = {}
 
-local function add(name, run)
-  scenarios[#scenarios + 1] = { name = name, run = run }
+local function add(name, run, kept_buffers)
+  scenarios[#scenarios + 1] = { name = name, run = run, kept_buffers = kept_buffers or 0 }
 end
 
 local function expect(expected, list)
@@ -162,5 +162,49 @@ add("shaders", function(try)
   try(shader.dispatch_groups, shader, 2, { Data = buffer, step = 4 })
   expect("4 4", try(buffer.read, buffer))
 end)
+
+add("files", function(try)
+  local buffer = try(gpu.buffer, "int", { 1, 2 })
+  local image = try(gpu.image, { format = "rgba8", width = 3, height = 1 })
+  local path = os.tmpname()
+  os.remove(path)
+  try(buffer.save, buffer, path)
+  local loaded = try(gpu.load, path)
+  os.remove(path)
+  expect("1 2", try(loaded.read, loaded))
+  try(image.save, image, path .. ".png")
+  assert(try(gpu.load_image, path .. ".png").width == 3)
+  os.remove(path .. ".png")
+end)
+
+add("debugging", function(try)
+  local buffer = try(gpu.buffer, "int", 1)
+  local show = try(gpu.elementwise, {
+    name = "show",
+    args = { { "x", gpu.inout("int") } },
+    body = [[assert(x == 0); printf("%c", 32);]],
+  })
+  try(function()
+    local reloaded, problem = show:reload()
+    if not reloaded then error(problem, 0) end
+  end)
+  local profile = try(gpu.profile, function()
+    show(buffer)
+  end)
+  assert(profile.show.calls == 1 and try(tostring, profile):find("show"))
+end)
+
+-- It comes last, since the device keeps its scratch: two fixed buffers, and one for each of six uses.
+add("algorithms", function(try)
+  local buffer = try(gpu.buffer, "uint", { 3, 1, 2, 0 })
+  local sums, kept = try(buffer.scan, buffer), try(buffer.filter, buffer, "x > 1u")
+  try(buffer.sort, buffer)
+  local counts = try(buffer.histogram, try(gpu.range, "uint", 4), { bins = 2, min = 0, max = 4 })
+  expect("0 3 4 6", try(sums.read, sums))
+  expect("3 2", try(kept.read, kept))
+  expect("0 1 2 3", try(buffer.read, buffer))
+  expect("2 2", try(counts.read, counts))
+  assert(try(buffer.reduce, try(buffer.map, buffer, "x * x"), "+") == 14)
+end, 8)
 
 return scenarios

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__clang__)
 // Drivers stay loaded, or what their globals point at would count as leaked.
 int dlclose(void *library) {
   (void)library;
