@@ -12,7 +12,7 @@ local TWICE = 'local twice = gpu.elementwise({ args = { { "x", gpu.inout("uint")
 
 describe("a host that preloads the module #cpu #host", function()
   it("runs kernels with no files, no io and no os, and errors cite the script", function()
-    embedded("io, os = nil, nil " .. TWICE .. [[
+    embedded("io, os, debug, coroutine, utf8 = nil " .. TWICE .. [[
       local numbers = gpu.buffer("uint", { 1, 2, 3 })
       twice(numbers)
       same({ 2, 4, 6 }, numbers:read())

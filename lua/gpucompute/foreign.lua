@@ -5,7 +5,7 @@ local parse = require("gpucompute.types.parse")
 local foreign = {}
 
 ---@type any
-local ffi = rawget(_G, "jit") and require("ffi")
+local ffi = _VERSION == "Lua 5.1" and require("ffi")
 local int64, uint64 = ffi and ffi.typeof("int64_t"), ffi and ffi.typeof("uint64_t")
 local address = ffi and ffi.new("const void *[1]") -- C reads a pointer from here, which makes no garbage
 local suited = setmetatable({}, { __mode = "k" }) -- for each array, the type that it was last checked for
