@@ -1,3 +1,5 @@
+if jit then return end -- the benchmarks are for Lua 5.4
+
 local check = require("spec.support.check")
 local process = require("spec.support.process")
 

@@ -138,6 +138,21 @@ describe("a script with 100 reads pending", function()
   end
 end)
 
+describe("a device that ran an algorithm", function()
+  it("is collected once nothing refers to it", function()
+    local watched = setmetatable({}, { __mode = "v" })
+    local function use()
+      local opened = assert(gpu.open())
+      watched[1] = opened
+      return gpu.buffer("int", { 1, 2 }, { device = opened }):reduce("+")
+    end
+    assert.equal(3, use())
+    collect_twice()
+    collect_twice()
+    assert.is_nil(watched[1])
+  end)
+end)
+
 describe("many calls", function()
   it("leave no Lua garbage", function()
     local kernel = kernels.elementwise("vec2 a, inout int x", "x += int(a.y);")

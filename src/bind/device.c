@@ -209,6 +209,14 @@ static int time_function(lua_State *L) {
   return 1;
 }
 
+// kept_with(device) -> a table for the Lua half, which lives as long as the device
+static int kept_with(lua_State *L) {
+  bind_check_object(L, 1, &bind_device_class);
+  lua_getiuservalue(L, 1, BIND_PROPERTIES);
+  luaL_getsubtable(L, -1, "(kept)");
+  return 1;
+}
+
 static int read_clock(lua_State *L) {
   lua_pushnumber(L, (double)gpu_clock_ns() * 1e-9);
   return 1;
@@ -257,6 +265,7 @@ const luaL_Reg bind_device_functions[] = {
     {"stats", statistics},
     {"is_recording", is_recording},
     {"time", time_function},
+    {"kept_with", kept_with},
     {"clock", read_clock},
     {NULL, NULL},
 };

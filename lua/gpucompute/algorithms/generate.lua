@@ -120,7 +120,9 @@ end
 ---@return gpucompute.Buffer
 function generate.random(element, count, seed, options)
   local T, traits, device = check_request("gpu.random", element, count, options)
-  if not is_integer(seed) or seed < -2 ^ 63 or seed >= 2 ^ 64 then
+  if type(seed) == "cdata" then
+    seed = core.normalize(gpu.type("uint64_t"), seed, "gpu.random: the seed")
+  elseif not is_integer(seed) or seed < -2 ^ 63 or seed >= 2 ^ 64 then
     errors.raise("gpu.random: the seed must be a 64-bit integer, not %s", tostring(seed))
   end
   local low = seed % WORD

@@ -22,12 +22,11 @@ local TAG_STEP, RECORDED_TAG = 4, 0xFFFC -- see lookback.glsl
 local Pool = { FIRST_TALLY = 64, TALLIES = 4096 }
 Pool.__index = Pool
 
-local pools = setmetatable({}, WEAK_KEYS)
-
 ---@param device gpucompute.Device
 ---@return gpucompute.Pool
 function Pool.of(device)
-  pools[device] = pools[device]
+  local kept = core.kept_with(device) -- LuaJIT never drops a weak key that its own value refers to
+  kept.pool = kept.pool
     or setmetatable({
       device = device,
       limits = device.limits,
@@ -40,7 +39,7 @@ function Pool.of(device)
       keepers = {},
       tag = 0,
     }, Pool)
-  return pools[device]
+  return kept.pool
 end
 
 local type_keys = setmetatable({}, WEAK_KEYS)

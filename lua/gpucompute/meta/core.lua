@@ -27,6 +27,7 @@
 ---@field image fun(format: any, width: integer, height: integer, depth?: integer, ...: any): gpucompute.Image
 ---@field image_formats fun(): table[]
 ---@field is_recording fun(device?: gpucompute.Device): boolean
+---@field kept_with fun(device: gpucompute.Device): table
 ---@field kernel fun(properties: table, arguments: gpucompute.Type, ...: table): gpucompute.Kernel
 ---@field link_type fun(reference: gpucompute.Type, record: gpucompute.Type)
 ---@field mark_library fun(file_name: string)
