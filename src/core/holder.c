@@ -107,6 +107,8 @@ GpuStatus gpu_holder_tighten(GpuStorage *storage) {
   uint8_t *bytes = malloc(contents.size + 1);
   if (!bytes) return GPU_NO_HOST_MEMORY(&storage->device->error);
   GpuStatus status = gpu_download(contents, bytes);
+  // The set may have held a pool in their place, so there may not be room for them yet.
+  if (status == GPU_OK) status = gpu_holder_add_from(storage, &holder->shape, bytes);
   if (status == GPU_OK) gpu_holder_reset(storage, &holder->shape, bytes);
   free(bytes);
   return status;
