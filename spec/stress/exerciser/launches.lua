@@ -85,6 +85,17 @@ function launches.weigh(world, k)
   return described
 end
 
+function launches.trade(world)
+  local words, canvas = values.nonempty(world, "words"), world.canvas
+  local count = math.min(words.range.count, canvas.range.count)
+  local a, b = World.subrange(words.range, 0, count), World.subrange(canvas.range, 0, count)
+  return launch(programs.trade, count, { words, canvas }, function()
+    local old = world:get(a)
+    world:put(a, world:get(b))
+    world:put(b, old)
+  end)
+end
+
 -- A handle, an index into it from 0, and the range of that node.
 local function pick_node(world)
   local nodes = values.nonempty(world, "nodes")

@@ -8,6 +8,7 @@ local values = require("spec.stress.exerciser.values")
 local TYPES = { words = "uint", triples = programs.Triple, nodes = programs.Node }
 local KINDS = { "words", "words", "words", "triples", "nodes", "nodes" }
 local RELEASED = { "words", "words", "triples", "nodes", "lists", "recordings", "futures" }
+local MOST_SCRATCH = 8 -- buffers that the algorithms keep
 
 local lifetimes, steps = { makers = {} }, {}
 
@@ -41,6 +42,18 @@ end
 
 function steps.create(world)
   lifetimes.makers[world.random:chance(0.05) and "lists" or world.random:pick(KINDS)](world)
+end
+
+-- A node for each of many new buffers. The library tracks that many references in other ways than a few.
+function steps.crowd(world)
+  if not world.random:chance(0.2) then return end
+  local cells, records = {}, {}
+  for i = 1, world.random:pick({ 12, 12, 150 }) do
+    cells[i] = { world:new_range({ i }), world:new_range({ values.EMPTY_NODE }), value = i }
+    records[i] = { i, gpu.buffer("uint", { i }), gpu.buffer(programs.Node, 1) }
+  end
+  local crowd = gpu.buffer(programs.Node, records)
+  world:add("nodes", { object = crowd, range = world:new_range(cells), is_owner = true })
 end
 
 function steps.slice(world)
@@ -130,9 +143,8 @@ end
 
 local STEPS = {}
 for name in
-  ("create create create create slice slice cast release release_later resurrect compute_later large"):gmatch(
-    "%S+"
-  )
+  ([[create create create create crowd slice slice cast release
+  release_later resurrect compute_later large]]):gmatch("%S+")
 do
   STEPS[#STEPS + 1] = steps[name]
 end
@@ -150,12 +162,12 @@ function lifetimes.replace_device(world)
 end
 
 function lifetimes.check_nothing_is_left(world)
-  world.is_over, world.counter, world.junk = true, nil, nil
+  world.is_over, world.counter, world.canvas, world.junk = true, nil, nil, nil
   world:forget_handles()
   for _ = 1, 3 do
     collectgarbage()
   end
-  world:compare(0, gpu.stats().buffers, "buffers left")
+  assert(gpu.stats().buffers <= MOST_SCRATCH, gpu.stats().buffers .. " buffers are left")
 end
 
 return lifetimes

@@ -65,6 +65,14 @@ declare(
   "nodes[i] = Node(k, slice(y, k % uint(y.length()), 1u), others);"
 )
 declare(gpu.kernel, "steal", { nodes, index, others }, "nodes[i].data = others[0].data;")
+declare(
+  gpu.kernel,
+  "trade",
+  { target, { "canvas", gpu.image2d("r32ui") } },
+  [[uint old = y[id];
+    y[id] = imageLoad(canvas, ivec2(id, 0)).x;
+    imageStore(canvas, ivec2(id, 0), uvec4(old));]]
+)
 declare(gpu.kernel, "stray", { target }, "y[uint(y.length()) + k] = 1u;")
 
 function programs.new_list()

@@ -8,7 +8,8 @@ local values = require("spec.stress.exerciser.values")
 
 local unpack = table.unpack or unpack
 local KINDS = { "words", "words", "words", "triples", "nodes" }
-local DIRECT = { "blend", "blend", "blend", "rotate", "rotate", "weigh", "poke", "walk", "link", "steal" }
+local DIRECT =
+  { "blend", "blend", "blend", "rotate", "rotate", "weigh", "poke", "walk", "link", "steal", "trade" }
 local LISTED = { "blend", "rotate", "poke" }
 
 local work, makers = {}, {}
@@ -111,6 +112,31 @@ function makers.copy(world)
   }
 end
 
+local function exclusive_sums(words)
+  local sum = 0
+  for i, word in ipairs(words) do
+    words[i], sum = sum, (sum + word) % values.WORD
+  end
+end
+
+-- The algorithms share their scratch memory between calls and recordings.
+function makers.algorithm(world)
+  if not world.random:chance(0.1) then return makers.call(world) end
+  local handle, sorts = values.nonempty(world, "words"), world.random:chance(0.2)
+  local range = handle.range
+  return {
+    handle,
+    run = function()
+      return sorts and handle.object:sort() or handle.object:scan({ out = handle.object })
+    end,
+    apply = function()
+      local words, change = world:get(range), sorts and table.sort or exclusive_sums
+      change(words)
+      world:put(range, words)
+    end,
+  }
+end
+
 -- Every command follows a barrier, so a list runs in the order of its slots.
 function makers.encode(world)
   local list, slot = world:pick("lists"), world.random:integer(1, programs.SLOTS)
@@ -169,7 +195,9 @@ end
 
 local CHOICES = {}
 for name in
-  ("call call call call call call counted write assign fill copy copy encode execute replay"):gmatch("%l+")
+  ("call call call call call algorithm counted write assign fill copy copy encode execute replay"):gmatch(
+    "%l+"
+  )
 do
   CHOICES[#CHOICES + 1] = makers[name]
 end

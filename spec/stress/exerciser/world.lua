@@ -3,8 +3,10 @@
 --
 -- The cells of a store are words, or tables that list the ranges they refer to: nodes and commands.
 local gpu = require("gpucompute")
+local lists = require("spec.support.lists")
 local new_random = require("spec.support.random")
 
+local TEXELS = 32
 local MOST_HANDLES = { words = 12, triples = 3, nodes = 6, lists = 2, recordings = 4, futures = 4 }
 
 local World = {}
@@ -29,6 +31,10 @@ end
 function World:open_device()
   self.device = { object = gpu.device() }
   self.counter = gpu.buffer("uint", 1)
+  self.canvas = {
+    object = gpu.image({ format = "r32ui", width = TEXELS, height = 1 }),
+    range = self:new_range(lists.repeated(TEXELS, 0)),
+  }
 end
 
 function World:new_range(cells)
