@@ -8,10 +8,12 @@ local FUNCTIONS = {
   ["an out parameter that is not assigned"] = {
     "void find(bool found, out Part part) { if (found) part = parts[0]; }",
     "Part part; find(found, part);",
+    glsl = "inout Part part",
   },
   ["the result of a function that ends without a return"] = {
     "Part find(bool found) { if (found) return parts[0]; }",
     "Part part = find(found);",
+    glsl = "gpc_nothing = {}",
   },
 }
 
@@ -29,6 +31,7 @@ describe("the empty buffer is in", function()
       poke(false, parts)
       check.raises(gpu.wait, "out of range", "length is 0")
       assert.same({ 1 }, data:read())
+      check.contains(poke:glsl(), code.glsl) -- a driver may happen to zero what is undefined
     end)
   end
 end)
