@@ -22,6 +22,9 @@ local function check_promised_output(code, output)
   local printed, position = squeeze(output), 1
   for promise in code:gmatch("print%([^\n]*%-%->[ \t]*([^\n]+)") do
     local _, last = printed:find(squeeze(promise), position, true)
+    if jit and not last then -- it prints 2.0 as 2
+      _, last = printed:find(squeeze(promise):gsub("(%d)%.0%f[%D]", "%1"), position, true)
+    end
     assert(last, ("the page promises %q, but printed:\n%s"):format(promise, output))
     position = last + 1
   end
