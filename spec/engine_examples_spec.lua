@@ -21,7 +21,9 @@ describe("examples/engine #cpu #host", function()
       process.quote(files.built("examples/engine")),
       picture
     )
-    check.contains(process.succeed(command), "60 frames of 60000 particles")
+    -- The loader unloads the driver, whose globals then count as leaks. The embedder's specs check for ours.
+    local output = process.succeed(command, { env = { LSAN_OPTIONS = "detect_leaks=0" } })
+    check.contains(output, "60 frames of 60000 particles")
     local lit, astray = 0, 0
     each_pixel(picture, 512, 512, function(x, y, _, _, blue)
       if blue == 0 then return end
