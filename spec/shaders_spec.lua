@@ -325,12 +325,18 @@ describe("specialization constants", function()
       COUNT = { COUNT = 1.5 },
       workgroup = { [0] = 5000 },
       ["shared memory"] = { [0] = 128, COUNT = 1000 },
-      ["not valid"] = { COUNT = 0 },
     }) do
       check.raises(function()
         declare(declarations, body, { constants = constants })
       end, word)
     end
+  end)
+
+  it("cannot make an array empty", function()
+    local sized = "layout(constant_id = 0) const int N = 1; shared int tile[N]; buffer R { int r[]; };"
+    check.raises(function()
+      declare(sized, "tile[id] = 1; r[id] = tile[0];", { constants = { N = 0 } })
+    end, "not valid")
   end)
 end)
 

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
   Measure *by_id;
   uint64_t shared, per_thread;
+  bool has_empty_array; // which a current validator lets through if a specialization constant made it so
 } Footprint;
 
 static void measure(Footprint *footprint, const uint32_t *words) {
@@ -25,6 +26,7 @@ static void measure(Footprint *footprint, const uint32_t *words) {
   case SpvOpTypeVector:
   case SpvOpTypeMatrix: by_id[words[1]].size = by_id[words[2]].size * words[3]; break;
   case SpvOpTypeArray:
+    footprint->has_empty_array |= by_id[words[3]].size == 0;
     by_id[words[1]].size = gpu_min(by_id[words[2]].size, UINT32_MAX) * by_id[words[3]].size;
     break;
   case SpvOpTypeStruct:
@@ -49,6 +51,8 @@ GpuStatus gpu_footprint_check(const GpuLimits *limits, const uint32_t *words, si
   for (size_t at = HEADER_WORDS; at < count; at += words[at] >> SpvWordCountShift)
     measure(&footprint, words + at);
   free(footprint.by_id);
+  if (footprint.has_empty_array)
+    return GPU_FAIL(error, GPU_MISUSE, "is not valid: an array's length is 0, or is not a plain constant");
   if (footprint.shared > limits->shared_memory) {
     return GPU_FAIL(error, GPU_MISUSE,
                     "needs %" PRIu64 " bytes of shared memory, past the device's limit of %u",
