@@ -43,7 +43,7 @@ describe("NumPy files", function()
 
   local function numpy(code)
     local script = files.temp("script.py", "import numpy as np\n" .. code)
-    return process.succeed("/usr/bin/python3 -W ignore " .. script, { folder = folder })
+    return process.succeed("${PYTHON:-/usr/bin/python3} -W ignore " .. script, { folder = folder })
   end
 
   local function load(name, T)
