@@ -114,10 +114,39 @@ uint64_t gpu_buffer_address(const GpuDevice *device, VkBuffer buffer) {
   return device->vk.vkGetBufferDeviceAddress(device->handle, &info);
 }
 
+// Changes `type` to one that the host can map, if the same heap has one.
+static bool find_window(const GpuDevice *device, uint32_t allowed, uint32_t *type) {
+  const VkPhysicalDeviceMemoryProperties *properties = &device->memory.properties;
+  VkMemoryType usual = properties->memoryTypes[*type];
+  VkMemoryPropertyFlags wanted =
+      usual.propertyFlags | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  for (uint32_t i = 0; i < properties->memoryTypeCount; i++) {
+    VkMemoryType other = properties->memoryTypes[i];
+    if (!(allowed >> i & 1) || other.heapIndex != usual.heapIndex || (wanted & ~other.propertyFlags))
+      continue;
+    *type = i;
+    return true;
+  }
+  return false;
+}
+
+const uint8_t *gpu_memory_window(GpuDevice *device, const GpuSpan *span) {
+  GpuBlock *block = span->block;
+  if (block->has_window && !block->window) {
+    void *mapped = NULL;
+    block->has_window =
+        device->vk.vkMapMemory(device->handle, block->memory, 0, VK_WHOLE_SIZE, 0, &mapped) == VK_SUCCESS;
+    block->window = mapped;
+  }
+  return block->has_window ? block->window + span->offset : NULL;
+}
+
 static GpuStatus back_block(GpuDevice *device, GpuBlock *block) {
   VkMemoryRequirements needs;
   GPU_TRY(gpu_block_create_buffer(device, block, NULL, &needs));
   uint32_t type = gpu_memory_choose_type(device, block->heap->kind, needs.memoryTypeBits);
+  bool is_small = block->heap->kind == GPU_MEMORY_DEVICE && block->size <= LARGEST_SHARED_BLOCK;
+  block->has_window = is_small && find_window(device, needs.memoryTypeBits, &type);
   GPU_TRY(gpu_block_bind_memory(device, block, NULL, needs.size, type));
   block->address = gpu_buffer_address(device, block->buffer);
   if (block->heap->kind != GPU_MEMORY_SHARED) return GPU_OK;

@@ -18,6 +18,8 @@ typedef struct {
   VkBuffer buffer;
   uint64_t size, address;
   uint8_t *mapped;
+  bool has_window;       // it is device memory that the host can read, slowly
+  const uint8_t *window; // mapped on first use
 } GpuBlock;
 
 struct GpuSpan {
@@ -47,6 +49,8 @@ void gpu_memory_stop(GpuDevice *device);
 GpuStatus gpu_memory_allocate(GpuDevice *device, GpuMemoryKind kind, uint64_t size, GpuSpan **span);
 // The span becomes reusable when submission `tick` has ended.
 void gpu_memory_free(GpuDevice *device, GpuSpan *span, uint64_t tick);
+// Where the host can read a span of device memory, or NULL.
+const uint8_t *gpu_memory_window(GpuDevice *device, const GpuSpan *span);
 // Memory that is no part of a block, for the caller to free.
 GpuStatus gpu_memory_allocate_apart(GpuDevice *device, const VkMemoryRequirements *needs, const char *doing,
                                     VkDeviceMemory *memory);

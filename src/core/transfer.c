@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+// Each load from device memory crosses the bus, but a few of them are quicker than a copy on the GPU.
+enum { MOST_THROUGH_WINDOW = 32 };
+
 static uint8_t *mapped_at(GpuRange range) {
   return range.storage->mapped + range.offset;
 }
@@ -148,10 +151,14 @@ GpuStatus gpu_download(GpuRange source, void *bytes) {
   GPU_TRY(gpu_device_check_usable(device));
   GPU_TRY(gpu_storage_check(storage));
   if (source.size == 0) return GPU_OK;
-  if (!storage->mapped) return download_pieces(device, source, bytes);
+  const uint8_t *memory = storage->mapped;
+  if (!memory && source.size <= MOST_THROUGH_WINDOW) memory = gpu_memory_window(device, storage->span);
+  if (!memory) return download_pieces(device, source, bytes);
   GPU_TRY(gpu_storage_settle(storage));
-  GPU_TRY(gpu_queue_wait(device, gpu_storage_last_use(storage), GPU_FOREVER));
-  memcpy(bytes, mapped_at(source), source.size);
+  // A read of device memory comes after all earlier work, whichever way it goes, and so sees its faults.
+  uint64_t tick = storage->mapped ? gpu_storage_last_use(storage) : gpu_queue_tick(&device->queue);
+  GPU_TRY(gpu_queue_wait(device, tick, GPU_FOREVER));
+  memcpy(bytes, memory + source.offset, source.size);
   return GPU_OK;
 }
 
