@@ -127,3 +127,48 @@ describe("a kernel file", function()
     end
   end)
 end)
+
+describe("an empty list", function()
+  local EXTENSION = "\n#extension GL_EXT_null_initializer : enable\n"
+
+  for _, code in ipairs({
+    "const int a = {}; int b = a + 1;",
+    "const struct S { int a, b; } s = {}; int b = s.b;",
+    "int a[2][2] = { {}, { 1, 2 } }; int b = a[0][1];",
+    "\n#define ZERO {}\nconst ivec2 a = ivec2(1), z = ZERO; int b = z.y;",
+  }) do
+    it("is refused in " .. code:gsub("\n", " "), function()
+      check.raises(function()
+        kernels.indexed("output int x", code .. "x[0] = b;")
+      end, "{} can only be")
+      check.raises(function()
+        gpu.shader({ source = ("%svoid main() { %s }"):format(EXTENSION, code) })
+      end, "{} can only be")
+    end)
+  end
+
+  it("zeroes a variable", function()
+    local header = "int f(const int n) { const int one = 1; { {} } int a[2] = {}; return a[n] + one; }"
+    assert.equal(1, kernels.evaluate("int", "f(1)", { header = header }))
+  end)
+end)
+
+describe("memory semantics", function()
+  for _, call in ipairs({
+    "atomicAdd(x[0], 1, gl_ScopeDevice, gl_StorageSemanticsBuffer, x[1])",
+    "atomicCompSwap(x[0], 1, 2, gl_ScopeDevice, 0, 0, 0, x[1])",
+    "atomicLoad(x[0], gl_ScopeDevice, x[1], 0)",
+    "memoryBarrier(gl_ScopeDevice, x[1], gl_SemanticsAcquire)",
+  }) do
+    it("must be constant in " .. call, function()
+      check.raises(function()
+        kernels.indexed("inout int x", call .. ";")
+      end, "must be a constant")
+    end)
+  end
+
+  it("can be a const variable", function()
+    local body = "const int how = gl_SemanticsRelaxed; atomicAdd(x[0], int(id), gl_ScopeDevice, 0, how);"
+    assert.same({ 3, 0, 0 }, kernels.collect(kernels.indexed("inout int x", body), "int", 3))
+  end)
+end)

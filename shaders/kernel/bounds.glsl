@@ -1,6 +1,7 @@
 // Bounds checks. An access out of range goes to a sink, which has room for the largest type.
+const uint gpc_sink_size = 4u << 20;
 const uint gpc_read_sink = 256u; // stays zero, so a buffer found there is the empty one
-const uint gpc_write_sink = 256u + (4u << 20);
+const uint gpc_write_sink = gpc_read_sink + gpc_sink_size;
 const uint gpc_bad_handle = ~0u;
 
 bool gpc_strayed = false; // an index into one of the thread's own arrays was out of range
@@ -34,6 +35,12 @@ uvec2 gpc_item(uvec2 address, uint count, uvec2 index, uint stride, uint site, u
 
 uvec2 gpc_element(uvec4 whole, uvec2 index, uint stride, uint site, uint sink) {
   return gpc_item(whole.xy, whole.z, index, stride, site, sink);
+}
+
+uvec2 gpc_watch(uvec2 address, out bool is_stray) {
+  uint offset = address.x - gpc_sink(gpc_write_sink).x;
+  is_stray = offset < gpc_sink_size && address == gpc_sink(gpc_write_sink + offset);
+  return address;
 }
 
 // Variables have no address to divert, so their indices are replaced.

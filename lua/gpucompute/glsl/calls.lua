@@ -5,6 +5,7 @@ local debugging = require("gpucompute.glsl.debugging")
 local encoders = require("gpucompute.glsl.encoders")
 local images = require("gpucompute.glsl.images")
 local names = require("gpucompute.glsl.names")
+local unset = require("gpucompute.glsl.unset")
 
 local BUILT_IN_OUTPUTS = {
   frexp = { [2] = true },
@@ -14,6 +15,7 @@ local BUILT_IN_OUTPUTS = {
   umulExtended = { [3] = true, [4] = true },
   imulExtended = { [3] = true, [4] = true },
 }
+local ATOMIC_OPERANDS = { Load = 1, CompSwap = 3 }
 local FOLDED = names.set_of("min max abs clamp") -- constant if their arguments are
 local WHOLE_GROUP = names.set_of("barrier controlBarrier")
 
@@ -88,6 +90,18 @@ local function use_of(context, name, position, count)
   return "read"
 end
 
+-- glslang crashes on memory semantics that are not constant. They follow the usual arguments.
+local function check_semantics(context, name, arguments)
+  local image, operation = name:match("^(%l*)[aA]tomic(%u%a*)$")
+  local usual = (name == "memoryBarrier" or name == "controlBarrier") and 0
+    or (image == "" or image == "image") and (ATOMIC_OPERANDS[operation] or 2) + (image == "" and 0 or 1)
+  for i = (usual or #arguments) + 1, #arguments do
+    if not arguments[i].is_constant then
+      context.reader:refuse(context.line, "argument %d of %s must be a constant", i, name)
+    end
+  end
+end
+
 local function note_call(context, name)
   local facts = context.facts
   facts.calls[name] = true
@@ -103,10 +117,16 @@ function calls.call(context, name, arguments)
   local overloads = context.functions[name]
   if not overloads and calls.provided[name] then return calls.provided[name](context, arguments) end
   if not overloads and name:find("^encode_") then return encoders.call(context, name, arguments) end
+  if not overloads then check_semantics(context, name, arguments) end
   note_call(context, name)
   local texts, is_constant, writes_memory = {}, FOLDED[name] and not overloads, false
+  local flags, is_guarded = {}, false
   for i, argument in ipairs(arguments) do
-    local use = use_of(context, name, i, #arguments)
+    local use, flag = use_of(context, name, i, #arguments), nil
+    if overloads and use == "update" then
+      argument, flag = unset.watch(context, argument)
+    end
+    flags[i], is_guarded = flag or "false", is_guarded or flag ~= nil
     texts[i], writes_memory =
       Value.text(context, argument, use), writes_memory or use == "update" and argument.address ~= nil
     is_constant = is_constant and argument.is_constant
@@ -115,12 +135,13 @@ function calls.call(context, name, arguments)
     context:support("outputs")
     name = "gpc_" .. name
   end
+  if is_guarded then texts[#texts + 1] = table.concat(flags, ", ") end
   local result = overloads and overloads[1].result
   for _, overload in ipairs(overloads or {}) do
     if not rawequal(overload.result, result) then result = nil end
   end
   return {
-    text = images.call(context, name, arguments, texts),
+    text = images.call(context, is_guarded and unset.guard_name(name) or name, arguments, texts),
     type = result,
     label = name .. "()",
     is_constant = is_constant,

@@ -3,9 +3,11 @@ local Value = require("gpucompute.glsl.value")
 local calls = require("gpucompute.glsl.calls")
 local expressions = require("gpucompute.glsl.expressions")
 local names = require("gpucompute.glsl.names")
+local unset = require("gpucompute.glsl.unset")
 
 ---@class gpucompute.Specifier
 ---@field text string
+---@field type_text string names the type, with no qualifiers
 ---@field qualifiers table<string, true>
 ---@field type? gpucompute.Type
 
@@ -82,6 +84,8 @@ function declarations.specifier(context)
   local T
   if reader:peek() ~= "{" and reader:peek() ~= ";" then
     lead, name = take_name(reader)
+  elseif qualifiers.struct then
+    lead, name = " ", "gpc_struct" .. reader:position()
   end
   if reader:peek() == "{" then
     local members
@@ -91,10 +95,11 @@ function declarations.specifier(context)
   else
     local symbol = context.scope[name]
     symbol = symbol and symbol.is_type and symbol or { text = name }
-    text, T = text .. lead .. symbol.text, symbol.type
+    text, name, T = text .. lead .. symbol.text, symbol.text, symbol.type
   end
   local lengths, array = expressions.lengths(context, T --[[@as gpucompute.Type?]])
-  return { text = text .. lengths, qualifiers = qualifiers, type = array }
+  local type_text = name .. reader.unmarked(lengths)
+  return { text = text .. lengths, type_text = type_text, qualifiers = qualifiers, type = array }
 end
 
 local function parse_initializer(context, T)
@@ -133,13 +138,15 @@ function declarations.declarator(context, specifier, place)
     local initializer = parse_initializer(context, T)
     local assignment = equals .. Value.text(context, initializer)
     if place == "global" and not qualifiers.const and not initializer.is_constant then
-      defer(context, name, is_list and specifier.text .. " gpc_initial" .. lengths, assignment)
+      defer(context, name, is_list and specifier.type_text .. " gpc_initial" .. lengths, assignment)
     else
       text = text .. assignment
     end
     is_constant = qualifiers.const and (initializer.is_constant or place == "global")
-  elseif T and T.references > 0 and place ~= "parameter" and not qualifiers.shared then
-    text = text .. " = {}" -- a buffer that was never set is the empty one, not a wild address
+  elseif T and unset.holds_buffers(T) and qualifiers.shared then
+    table.insert(context.shared_clears, unset.clear_shared(name, specifier, T))
+  elseif unset.holds_buffers(T) and place ~= "parameter" then
+    text = text .. " = {}"
   end
   context.scope[name] = {
     text = name,

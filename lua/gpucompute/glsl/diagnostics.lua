@@ -21,6 +21,7 @@ local REWORDINGS = {
   { " ' ", " '" },
   { "%f[%w]global ", "" },
   { "%f[%w]highp ", "" },
+  { "gpc_guard", "" },
   { "gpc_[acfi]_", "" },
   { "gpc_%a+_%d+", "buffer" },
   { "gpc_", "" },

@@ -8,6 +8,7 @@ local MOST_CHECKED_BYTES = 4 * 1024 * 1024 -- a check may repeat what is indexed
 local PREFIXES = names.set_of("+ - ! ~ ++ --")
 local INFIXES = names.set_of("+ - * / % << >> < > <= >= == != & ^ | && ^^ ||")
 local ASSIGNMENTS = names.set_of("= += -= *= /= %= <<= >>= &= ^= |=")
+local CONSTANTS = names.set_of("true false gl_WorkGroupSize")
 local COMPOSITES = names.set_of("record array buffer commands image")
 
 local expressions = {}
@@ -82,7 +83,7 @@ local function parse_word(context, name)
     or name:find("^gl_Local")
   facts.uses_subgroups = facts.uses_subgroups or name:find("^gl_%a*Subgroup")
   facts.has_globals = facts.has_globals or symbol and symbol.is_mutable_global
-  local is_constant = name == "true" or name == "false" or name == "gl_WorkGroupSize"
+  local is_constant = CONSTANTS[name] or name:find("^gl_Scope") or name:find("^gl_%a*Semantics")
   return Value.derive(symbol or { text = name, is_constant = is_constant }, { label = name })
 end
 

@@ -69,7 +69,7 @@ end
 ---@param source gpucompute.Source
 ---@param preamble string the version, extensions and macros
 ---@param constants gpucompute.Constant[]
----@param device gpucompute.Device whose cache it uses
+---@param device? gpucompute.Device whose cache it uses
 ---@return gpucompute.Tokens
 return function(source, preamble, constants, device)
   local parts = { preamble }

@@ -38,6 +38,7 @@ local template = require("gpucompute.glsl.template")
 ---@field unsized table<string, true> members of blocks that have no length
 ---@field supporting table<string|integer, string> a list of GLSL that the code needs, and its names by key
 ---@field deferred string[] statements that give the header's variables their first values
+---@field shared_clears string[] statements that empty the shared variables that hold buffers
 ---@field facts gpucompute.Facts of the current function
 ---@field facts_by_function table<string, gpucompute.Facts>
 ---@field line integer of what is being rewritten
@@ -143,6 +144,7 @@ function rewrite.run(job)
     unsized = {},
     supporting = {},
     deferred = {},
+    shared_clears = {},
     facts_by_function = {},
     line = 1,
   }, Context)
@@ -153,7 +155,9 @@ function rewrite.run(job)
         return start .. statements.body(context, rewrite.BODY_END) .. "}"
       end)
   end)
-  return table.concat(context.supporting) .. Reader.finish(text) .. "\n#line 1 0\n",
+  local clears = table.concat(context.shared_clears)
+  local ending = clears == "" and "" or template("clear_shared", { statements = clears })
+  return table.concat(context.supporting) .. Reader.finish(text) .. "\n#line 1 0\n" .. ending,
     reachable_facts(context.facts_by_function)
 end
 

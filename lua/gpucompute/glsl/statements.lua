@@ -2,6 +2,7 @@
 local Value = require("gpucompute.glsl.value")
 local declarations = require("gpucompute.glsl.declarations")
 local expressions = require("gpucompute.glsl.expressions")
+local unset = require("gpucompute.glsl.unset")
 
 local statements = {}
 
@@ -135,51 +136,47 @@ function parse_statement(context, is_outermost)
   return text
 end
 
-local function holds_buffers(T)
-  return T and T.references > 0
-end
-
--- An `out` starts undefined, and a buffer that was never set must not be a wild address.
-local function parameter_type(specifier)
-  return holds_buffers(specifier.type) and specifier.text:gsub("%f[%w_]out%f[^%w_]", "inout")
-    or specifier.text
-end
-
-local function parse_parameters(context, outputs)
-  local reader = context.reader
+local function parse_parameters(context)
+  local reader, parameters = context.reader, {}
   local text = reader:take("(")
   if reader:peek() == "void" and reader:peek(1) == ")" then reader:drop("void") end
   while reader:peek() ~= ")" do
-    if #outputs > 0 then text = text .. reader:take(",") end
+    if #parameters > 0 then text = text .. reader:take(",") end
     local specifier = declarations.specifier(context)
-    outputs[#outputs + 1] = specifier.qualifiers.out or specifier.qualifiers.inout or false
-    text = text
-      .. parameter_type(specifier)
-      .. (reader:is_word() and declarations.declarator(context, specifier, "parameter") or "")
+    local declarator = reader:is_word() and declarations.declarator(context, specifier, "parameter") or ""
+    parameters[#parameters + 1] = { specifier = specifier, lengths = declarator:match("%[.*") or "" }
+    text = text .. unset.parameter_type(specifier) .. declarator
   end
-  return text .. reader:take()
+  return text .. reader:take(), parameters
 end
 
--- The same goes for the result of a function that ends without a return.
-local function parse_definition(context, specifier)
+local function add_overload(context, name, result, parameters)
+  local outputs = {}
+  for i, parameter in ipairs(parameters) do
+    outputs[i] = parameter.specifier.qualifiers.out or parameter.specifier.qualifiers.inout or false
+  end
+  context.functions[name] = context.functions[name] or {}
+  table.insert(context.functions[name], { outputs = outputs, result = result.type })
+end
+
+local function parse_definition(context, result)
   local block = parse_block(context)
-  if not holds_buffers(specifier.type) or not context.facts.may_have_returned then return block end
-  local type_name = context.reader.unmarked(specifier.text)
-  return ("%s %s gpc_nothing = {}; return gpc_nothing; }"):format(block:sub(1, -2), type_name)
+  return context.facts.may_have_returned and unset.ending_in_return(block, result) or block
 end
 
-local function parse_function(context, specifier)
+local function parse_function(context, result)
   local reader = context.reader
   local lead, name = reader:pass()
-  local overload = { outputs = {}, result = specifier.type }
-  return specifier.text
+  return result.text
     .. lead
     .. name
     .. context:in_function(name, function()
-      local text = parse_parameters(context, overload.outputs)
-      context.functions[name] = context.functions[name] or {}
-      table.insert(context.functions[name], overload)
-      return text .. (reader:peek() == ";" and reader:take() or parse_definition(context, specifier))
+      local text, parameters = parse_parameters(context)
+      add_overload(context, name, result, parameters)
+      local is_prototype = reader:peek() == ";"
+      return text
+        .. (is_prototype and reader:take() or parse_definition(context, result))
+        .. unset.guard(name, result, parameters, is_prototype)
     end)
 end
 

@@ -1,6 +1,7 @@
 -- Generates the whole GLSL of a kernel for one device and one way of launching it.
 local Typeset = require("gpucompute.glsl.typeset")
 local arguments = require("gpucompute.kernel.arguments")
+local check_empty_lists = require("gpucompute.glsl.empty_lists")
 local elements = require("gpucompute.kernel.elements")
 local errors = require("gpucompute.errors")
 local images = require("gpucompute.kernel.images")
@@ -214,6 +215,7 @@ return function(definition, device, launch, cautious)
   }
   job.workgroup, job.threads = choose_workgroup(definition, device.limits)
   local tokens = preprocess(definition.source, preamble(job), definition.constants, device)
+  check_empty_lists(definition.source, tokens)
   local code, facts = rewrite_with(job, tokens, {})
   if facts.barrier_line and not definition.whole_groups then
     definition.source:refuse(

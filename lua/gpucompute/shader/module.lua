@@ -1,5 +1,6 @@
 -- Gets the SPIR-V of a shader from its declaration.
 local Source = require("gpucompute.glsl.source")
+local check_empty_lists = require("gpucompute.glsl.empty_lists")
 local check_growth = require("gpucompute.glsl.growth")
 local core = require("gpucompute.core")
 local diagnostics = require("gpucompute.glsl.diagnostics")
@@ -7,6 +8,7 @@ local errors = require("gpucompute.errors")
 local files = require("gpucompute.files")
 local locate = require("gpucompute.glsl.locate")
 local names = require("gpucompute.glsl.names")
+local preprocess = require("gpucompute.glsl.preprocess")
 local scalar_name = require("gpucompute.shader.layout").scalar_name
 local types = require("gpucompute.types")
 
@@ -45,15 +47,12 @@ local function compile(piece, given, label)
       replacements = core.shader("shader/ballot.glsl")
     end
   end
-  local spirv, log = core.compile_foreign(
-    ("%s\n%s%s#line 1 1\n%s\n"):format(
-      version or "#version 460",
-      replacements,
-      macros(given.defines, label),
-      table.concat(source.lines, "\n")
-    ),
-    given.device
-  )
+  local preamble = ("%s\n%s%s"):format(version or "#version 460", replacements, macros(given.defines, label))
+  local code = table.concat(source.lines, "\n")
+  if code:find("GL_EXT_null_initializer", 1, true) then
+    check_empty_lists(source, preprocess(source, preamble, {}, given.device))
+  end
+  local spirv, log = core.compile_foreign(("%s#line 1 1\n%s\n"):format(preamble, code), given.device)
   return spirv or diagnostics.refuse(source, log)
 end
 
