@@ -22,7 +22,11 @@ local function run(code, cache)
   while arg[first - 1] do
     first = first - 1
   end
-  return shell.lines({ "env", "GPUCOMPUTE_CACHE=" .. cache, arg[first], "-e", code })
+  local path = os.tmpname()
+  assert(assert(io.open(path, "w")):write(code)):close()
+  local lines = shell.lines({ "env", "GPUCOMPUTE_CACHE=" .. cache, arg[first], path })
+  os.remove(path)
+  return lines
 end
 
 local function median(sample)
