@@ -120,9 +120,7 @@ describe("a script with 100 reads pending", function()
     ["os.exit(0, true)"] = "os.exit(0, true)",
   }) do
     it("exits quietly with status 0 at " .. how, function()
-      assert.equal(
-        "queued\n",
-        process.lua([[
+      local script = [[
         local bump = gpu.elementwise({ args = { { "x", gpu.inout("int") } }, body = "x++;" })
         local buffer = gpu.buffer("int", 100000)
         pending = {}
@@ -132,8 +130,10 @@ describe("a script with 100 reads pending", function()
           if i == 90 then gpu.flush() end
         end
         print("queued")
-      ]] .. ending)
-      )
+      ]]
+      -- Nothing closes the device after a plain os.exit, so the driver's memory would count as leaked.
+      local env = { LSAN_OPTIONS = ending == "os.exit(0)" and "detect_leaks=0" }
+      assert.equal("queued\n", process.lua(script .. ending, { env = env }))
     end)
   end
 end)
