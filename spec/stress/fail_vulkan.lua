@@ -62,6 +62,10 @@ local function run_once(scenario)
   device:close()
 end
 
+gpu.devices()
+local KEPT_OBJECTS = 1
+assert(select(2, run(false)) == KEPT_OBJECTS, "the first instance must stay, to keep the driver loaded")
+
 local failed_names, failures = {}, 0
 table.insert(scenarios, 1, { name = "opening" })
 for _, scenario in ipairs(scenarios) do
@@ -73,8 +77,8 @@ for _, scenario in ipairs(scenarios) do
       plan(manner, number)
       local succeeded, problem = pcall(run_once, scenario)
       local failed, objects = run(false)
-      if not succeeded or objects ~= 0 then
-        problem = succeeded and objects .. " Vulkan objects leaked" or problem
+      if not succeeded or objects ~= KEPT_OBJECTS then
+        problem = succeeded and objects - KEPT_OBJECTS .. " Vulkan objects leaked" or problem
         error(("%s, call %d (%s, %s): %s"):format(scenario.name, number, failed, manner, problem), 0)
       end
       if failed then

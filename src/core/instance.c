@@ -100,7 +100,8 @@ GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *er
 void gpu_instance_destroy(GpuInstance *instance) {
   if (instance->messenger)
     instance->vkDestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
-  if (instance->handle) instance->vkDestroyInstance(instance->handle, NULL);
+  if (instance->handle && !gpu_process_keep_instance(instance->handle))
+    instance->vkDestroyInstance(instance->handle, NULL);
   instance->messenger = VK_NULL_HANDLE;
   instance->handle = VK_NULL_HANDLE;
 }

@@ -3,6 +3,7 @@
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define EXIT_PATIENCE_NS 10000000000ULL
 
@@ -34,6 +35,12 @@ static void start_glslang(void) {
 void gpu_process_start_compiler(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, start_glslang);
+}
+
+bool gpu_process_keep_instance(VkInstance instance) {
+  static _Atomic(VkInstance) kept;
+  VkInstance none = VK_NULL_HANDLE;
+  return atomic_compare_exchange_strong(&kept, &none, instance);
 }
 
 static void wait_for_watched(void) {

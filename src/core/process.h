@@ -1,4 +1,4 @@
-// The only state that belongs to the whole process: what volk, glslang and exit() force on us.
+// The only state that belongs to the whole process: what volk, drivers, glslang and exit() force on us.
 #ifndef GPU_PROCESS_H
 #define GPU_PROCESS_H
 
@@ -11,6 +11,10 @@ PFN_vkGetInstanceProcAddr gpu_process_loader(void);
 void gpu_process_load_device_table(struct VolkDeviceTable *table, VkDevice device,
                                    PFN_vkGetDeviceProcAddr lookup);
 void gpu_process_start_compiler(void);
+
+// True for the first instance that is offered, which must then never be destroyed. The loader unloads a
+// driver with its last instance, and NVIDIA's stops working after some dozens of reloads.
+bool gpu_process_keep_instance(VkInstance instance);
 
 // Drivers crash if exit() tears them down in the middle of work, so it waits for watched devices first.
 void gpu_process_watch(GpuDevice *device);
