@@ -28,9 +28,11 @@ describe("random calls agree with a model", function()
 
   it("but not with one barrier in a hundred left out #cpu", function()
     local env = over_shim({ SHIM_REORDER = "1", SHIM_DROP_BARRIERS = "100", GPUCOMPUTE_VALIDATE = false })
-    local output, status = process.run(command("exercise", "2 40000", "2 40000"), { env = env })
+    local output, status =
+      process.run("timeout 300 " .. command("exercise", "2 40000", "2 40000"), { env = env })
     assert.are_not.equal(0, status)
-    check.contains(output, "seed 2, operation")
+    -- A kernel that runs before its references or its grid are written may crash or hang instead.
+    assert(output:find("seed 2, operation") or output:find("SEGV") or status >= 124, output)
   end)
 end)
 
