@@ -74,7 +74,7 @@ void gpu_instance_borrow(GpuInstance *instance, VkInstance handle, PFN_vkGetInst
   GPU_INSTANCE_FUNCTIONS(LOAD_FUNCTION)
 }
 
-GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *error) {
+static GpuStatus create(GpuInstance *instance, bool validate, GpuError *error) {
   PFN_vkGetInstanceProcAddr lookup = gpu_process_loader();
   if (!lookup) return GPU_FAIL(error, GPU_FAILED, "no Vulkan loader was found: " INSTALL_ADVICE);
   const char *layer = "VK_LAYER_KHRONOS_validation";
@@ -93,14 +93,25 @@ GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *er
   VkInstance handle;
   GPU_TRY(gpu_vulkan_status(vkCreateInstance(&info, NULL, &handle), "starting Vulkan", error));
   instance->handle = handle;
+  instance->is_validated = validate;
   gpu_instance_borrow(instance, handle, lookup);
   return validate ? listen(instance, error) : GPU_OK;
+}
+
+GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *error) {
+  // The layer must see its instance destroyed, so a plain one keeps the drivers loaded instead.
+  if (validate) {
+    GpuInstance plain = {0};
+    GPU_TRY(create(&plain, false, error));
+    gpu_instance_destroy(&plain);
+  }
+  return create(instance, validate, error);
 }
 
 void gpu_instance_destroy(GpuInstance *instance) {
   if (instance->messenger)
     instance->vkDestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
-  if (instance->handle && !gpu_process_keep_instance(instance->handle))
+  if (instance->handle && (instance->is_validated || !gpu_process_keep_instance(instance->handle)))
     instance->vkDestroyInstance(instance->handle, NULL);
   instance->messenger = VK_NULL_HANDLE;
   instance->handle = VK_NULL_HANDLE;

@@ -29,6 +29,7 @@ typedef struct {
 #define GPU_DECLARE_FUNCTION(name) PFN_##name name;
   GPU_INSTANCE_FUNCTIONS(GPU_DECLARE_FUNCTION)
 #undef GPU_DECLARE_FUNCTION
+  bool is_validated;
   VkDebugUtilsMessengerEXT messenger;
   atomic_int complaint_state;
   GpuError complaint;
