@@ -2,6 +2,9 @@
 
 LUA_LANGUAGE_SERVER ?= lua-language-server
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# Older runtimes sometimes misjudge a loaded library's thread-local block, and the leak check then crashes.
+SANITIZER_ENV := ASAN_OPTIONS=detect_stack_use_after_return=1:intercept_tls_get_addr=0 \
+  UBSAN_OPTIONS=print_stacktrace=1
 
 CODE_FOLDERS := $(wildcard src lua spec examples bench tools)
 files_named = $(sort $(foreach pattern,$(1),$(shell find $(CODE_FOLDERS) -name '$(pattern)')))
@@ -28,7 +31,7 @@ typecheck:
 # Sanitizers hold on to freed memory, which defeats the specs that watch the process's size. They must also
 # find the C++ runtime at start-up to follow glslang's exceptions.
 sanitize:
-	@ASAN_OPTIONS=detect_stack_use_after_return=1 UBSAN_OPTIONS=print_stacktrace=1 \
+	@$(SANITIZER_ENV) \
 	  $(MAKE) --no-print-directory run-specs BUILD=$(BUILD)/sanitize LUA=$(BUILD)/sanitize/spec/lua \
 	  CFLAGS='-O1 -g $(SANITIZERS)' LUA_LIBS='$(LUA_LIBS) -Wl,--no-as-needed -lstdc++' \
 	  SPEC='--exclude-tags=footprint,packaging $(SPEC)'

@@ -17,7 +17,8 @@ fuzz:
 run-fuzzers: $(MODULE) $(BUILD)/fuzzer
 	for target in $(FUZZ_TARGETS); do \
 	  mkdir -p $(BUILD)/corpus/$$target && \
-	  $(RUN_ENV) GPUCOMPUTE_CACHE=off FUZZ_TARGET=$$target $(BUILD)/fuzzer -verbosity=0 -print_final_stats=1 \
+	  $(RUN_ENV) $(SANITIZER_ENV) GPUCOMPUTE_CACHE=off FUZZ_TARGET=$$target $(BUILD)/fuzzer \
+	    -verbosity=0 -print_final_stats=1 \
 	    -detect_leaks=0 -timeout=60 -max_len=2000 -dict=spec/stress/fuzz/words.dict \
 	    -artifact_prefix=$(BUILD)/corpus/$$target- $(FUZZ_OPTIONS) \
 	    $(BUILD)/corpus/$$target spec/stress/fuzz/seeds/$$target || exit; \
