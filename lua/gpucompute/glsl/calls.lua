@@ -124,7 +124,7 @@ function calls.call(context, name, arguments)
   for i, argument in ipairs(arguments) do
     local use, flag = use_of(context, name, i, #arguments), nil
     if overloads and use == "update" then
-      argument, flag = unset.watch(context, argument)
+      argument, flag = unset.watch(context, argument, i)
     end
     flags[i], is_guarded = flag or "false", is_guarded or flag ~= nil
     texts[i], writes_memory =

@@ -41,11 +41,11 @@ end
 ---@param T gpucompute.Type
 ---@return string
 function unset.clear_shared(name, specifier, T)
-  local item, count = name, "1u"
+  local item, first_item, count = name, name, "1u"
   while T.kind == "array" do
-    local length = ("uint(%s.length())"):format(item:gsub("%b[]", "[0]"))
-    item, count, T =
-      ("%s[gpc_k / (%s) %% %s]"):format(item, count, length), count .. " * " .. length, T.element
+    local length = ("uint(%s.length())"):format(first_item)
+    item, first_item = ("%s[gpc_k / (%s) %% %s]"):format(item, count, length), first_item .. "[0]"
+    count, T = count .. " * " .. length, T.element
   end
   return ("GPC_CLEAR(%s, %s, %s)"):format(specifier.type_text:match("^[^[]*"), item, count)
 end
@@ -87,14 +87,15 @@ end
 ---An argument for an output, and if that needs a guard, the flag that says whether it strayed.
 ---@param context gpucompute.Context
 ---@param argument gpucompute.Value
+---@param position integer in the call that has just been read
 ---@return gpucompute.Value
 ---@return string? flag
-function unset.watch(context, argument)
+function unset.watch(context, argument, position)
   if not (unset.holds_buffers(argument.type) and (argument.address or ""):find(Value.SINK)) then
     return argument
   end
-  local flag = "gpc_strayed" .. #context.supporting
-  table.insert(context.supporting, ("bool %s;\n"):format(flag))
+  local flag = ("gpc_strayed%dat%d"):format(position, context.reader:position())
+  context.typeset:add_once(("bool %s;"):format(flag))
   return Value.derive(argument, { address = ("gpc_watch(%s, %s)"):format(argument.address, flag) }), flag
 end
 
