@@ -32,7 +32,7 @@ describe("random calls agree with a model", function()
       process.run("timeout 300 " .. command("exercise", "2 40000", "2 40000"), { env = env })
     assert.are_not.equal(0, status)
     -- A kernel that runs before its references or its grid are written may crash or hang instead.
-    assert(output:find("seed 2, operation") or output:find("SEGV") or status >= 124, output)
+    assert(output:find("seed 2, operation") or output:find("SEGV") or status == 124 or status > 128, output)
   end)
 end)
 
