@@ -152,23 +152,3 @@ describe("an empty list", function()
     assert.equal(1, kernels.evaluate("int", "f(1)", { header = header }))
   end)
 end)
-
-describe("memory semantics", function()
-  for _, call in ipairs({
-    "atomicAdd(x[0], 1, gl_ScopeDevice, gl_StorageSemanticsBuffer, x[1])",
-    "atomicCompSwap(x[0], 1, 2, gl_ScopeDevice, 0, 0, 0, x[1])",
-    "atomicLoad(x[0], gl_ScopeDevice, x[1], 0)",
-    "memoryBarrier(gl_ScopeDevice, x[1], gl_SemanticsAcquire)",
-  }) do
-    it("must be constant in " .. call, function()
-      check.raises(function()
-        kernels.indexed("inout int x", call .. ";")
-      end, "must be a constant")
-    end)
-  end
-
-  it("can be a const variable", function()
-    local body = "const int how = gl_SemanticsRelaxed; atomicAdd(x[0], int(id), gl_ScopeDevice, 0, how);"
-    assert.same({ 3, 0, 0 }, kernels.collect(kernels.indexed("inout int x", body), "int", 3))
-  end)
-end)

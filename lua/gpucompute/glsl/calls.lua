@@ -5,6 +5,7 @@ local debugging = require("gpucompute.glsl.debugging")
 local encoders = require("gpucompute.glsl.encoders")
 local images = require("gpucompute.glsl.images")
 local names = require("gpucompute.glsl.names")
+local semantics = require("gpucompute.glsl.semantics")
 local unset = require("gpucompute.glsl.unset")
 
 local BUILT_IN_OUTPUTS = {
@@ -15,7 +16,6 @@ local BUILT_IN_OUTPUTS = {
   umulExtended = { [3] = true, [4] = true },
   imulExtended = { [3] = true, [4] = true },
 }
-local ATOMIC_OPERANDS = { Load = 1, CompSwap = 3 }
 local FOLDED = names.set_of("min max abs clamp") -- constant if their arguments are
 local WHOLE_GROUP = names.set_of("barrier controlBarrier")
 
@@ -90,18 +90,6 @@ local function use_of(context, name, position, count)
   return "read"
 end
 
--- glslang crashes on memory semantics that are not constant. They follow the usual arguments.
-local function check_semantics(context, name, arguments)
-  local image, operation = name:match("^(%l*)[aA]tomic(%u%a*)$")
-  local usual = (name == "memoryBarrier" or name == "controlBarrier") and 0
-    or (image == "" or image == "image") and (ATOMIC_OPERANDS[operation] or 2) + (image == "" and 0 or 1)
-  for i = (usual or #arguments) + 1, #arguments do
-    if not arguments[i].is_constant then
-      context.reader:refuse(context.line, "argument %d of %s must be a constant", i, name)
-    end
-  end
-end
-
 local function note_call(context, name)
   local facts = context.facts
   facts.calls[name] = true
@@ -117,7 +105,7 @@ function calls.call(context, name, arguments)
   local overloads = context.functions[name]
   if not overloads and calls.provided[name] then return calls.provided[name](context, arguments) end
   if not overloads and name:find("^encode_") then return encoders.call(context, name, arguments) end
-  if not overloads then check_semantics(context, name, arguments) end
+  if not overloads then semantics.check_call(context, name, arguments) end
   note_call(context, name)
   local texts, is_constant, writes_memory = {}, FOLDED[name] and not overloads, false
   local flags, is_guarded = {}, false

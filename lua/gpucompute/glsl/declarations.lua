@@ -27,15 +27,19 @@ local function take_name(reader)
   return reader:pass()
 end
 
+-- Nothing specializes a kernel, so such a constant becomes a plain one, which glslang can use anywhere.
 local function parse_layout(context)
   local reader = context.reader
-  local text = reader:take("(")
+  local lead, text = reader:pass()
+  local is_specialized = reader:peek(1) == "constant_id"
+  text = text .. reader:take("(")
   while reader:peek() ~= ")" do
     local is_value = reader:peek() == "="
     text = text .. reader:take()
     if is_value then text = text .. Value.text(context, expressions.parse(context)) end
   end
-  return text .. reader:take()
+  text = text .. reader:take()
+  return lead .. (is_specialized and " " or text)
 end
 
 -- The braces of a struct or a block. The type it returns tracks any records that it holds.
@@ -69,8 +73,8 @@ function declarations.specifier(context)
   local reader, text, qualifiers = context.reader, "", {}
   while names.QUALIFIERS[reader:peek()] or reader:peek() == "struct" do
     local qualifier = reader:peek()
-    text, qualifiers[qualifier] = text .. reader:take(), true
-    if qualifier == "layout" then text = text .. parse_layout(context) end
+    text, qualifiers[qualifier] =
+      text .. (qualifier == "layout" and parse_layout(context) or reader:take()), true
   end
   if qualifiers.uniform or qualifiers.buffer and not text:find("[(,%s]buffer_reference[,)%s]") then
     reader:refuse(

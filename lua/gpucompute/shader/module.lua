@@ -10,6 +10,7 @@ local locate = require("gpucompute.glsl.locate")
 local names = require("gpucompute.glsl.names")
 local preprocess = require("gpucompute.glsl.preprocess")
 local scalar_name = require("gpucompute.shader.layout").scalar_name
+local semantics = require("gpucompute.glsl.semantics")
 local types = require("gpucompute.types")
 
 local MOST_BYTES = 64 * 1024 * 1024
@@ -49,9 +50,9 @@ local function compile(piece, given, label)
   end
   local preamble = ("%s\n%s%s"):format(version or "#version 460", replacements, macros(given.defines, label))
   local code = table.concat(source.lines, "\n")
-  if code:find("GL_EXT_null_initializer", 1, true) then
-    check_empty_lists(source, preprocess(source, preamble, {}, given.device))
-  end
+  local tokens = preprocess(source, preamble, {}, given.device)
+  check_empty_lists(source, tokens)
+  semantics.check_shader(source, tokens, preamble, given.device)
   local spirv, log = core.compile_foreign(("%s#line 1 1\n%s\n"):format(preamble, code), given.device)
   return spirv or diagnostics.refuse(source, log)
 end
