@@ -100,7 +100,7 @@ static GpuStatus create(GpuInstance *instance, bool validate, GpuError *error) {
 
 GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *error) {
   // The layer must see its instance destroyed, so a plain one keeps the drivers loaded instead.
-  if (validate) {
+  if (validate && !gpu_process_has_instance()) {
     GpuInstance plain = {0};
     GPU_TRY(create(&plain, false, error));
     gpu_instance_destroy(&plain);

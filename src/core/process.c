@@ -9,6 +9,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static GpuDevice *watched;
+static _Atomic(VkInstance) kept_instance;
 
 static void load_volk(void) {
   (void)volkInitialize(); // failure leaves vkGetInstanceProcAddr NULL
@@ -38,9 +39,12 @@ void gpu_process_start_compiler(void) {
 }
 
 bool gpu_process_keep_instance(VkInstance instance) {
-  static _Atomic(VkInstance) kept;
   VkInstance none = VK_NULL_HANDLE;
-  return atomic_compare_exchange_strong(&kept, &none, instance);
+  return atomic_compare_exchange_strong(&kept_instance, &none, instance);
+}
+
+bool gpu_process_has_instance(void) {
+  return kept_instance != VK_NULL_HANDLE;
 }
 
 static void wait_for_watched(void) {

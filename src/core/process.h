@@ -15,6 +15,7 @@ void gpu_process_start_compiler(void);
 // True for the first instance that is offered, which must then never be destroyed. The loader unloads a
 // driver with its last instance, and NVIDIA's stops working after some dozens of reloads.
 bool gpu_process_keep_instance(VkInstance instance);
+bool gpu_process_has_instance(void);
 
 // Drivers crash if exit() tears them down in the middle of work, so it waits for watched devices first.
 void gpu_process_watch(GpuDevice *device);
