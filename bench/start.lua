@@ -24,9 +24,11 @@ local function run(code, cache)
   end
   local path = os.tmpname()
   assert(assert(io.open(path, "w")):write(code)):close()
+  local start = clock()
   local lines = shell.lines({ "env", "GPUCOMPUTE_CACHE=" .. cache, arg[first], path })
+  local seconds = clock() - start
   os.remove(path)
-  return lines
+  return lines, seconds
 end
 
 local function median(sample)
@@ -40,9 +42,9 @@ end
 
 local function seconds_to_run(code, expected)
   return median(function()
-    local start = clock()
-    data.expect("the script's output", tonumber(run(code, "off")[1]), expected)
-    return clock() - start
+    local lines, seconds = run(code, "off")
+    data.expect("the script's output", tonumber(lines[1]), expected)
+    return seconds
   end)
 end
 
