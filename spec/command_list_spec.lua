@@ -202,13 +202,16 @@ describe("a long command list", function()
     return values
   end
 
-  for seed, slots in ipairs({ 63, 257, 1025, 2500 }) do
-    it(("matches a model on %d random slots"):format(slots), function()
+  -- Planning takes more passes past 1,024 slots, and past 128 stages times kernels.
+  for seed, case in ipairs({ { 63, 63 }, { 257, 64 }, { 1025, 63 }, { 2500, 100 }, { 1024, 63 }, { 1024, 500 } }) do
+    local slots, declared = case[1], case[2]
+    it(("matches a model on %d random slots, with up to %d barriers"):format(slots, declared), function()
       local Step = gpu.struct("Step",
         { { "kind", "uint" }, { "first", "uint" }, { "count", "uint" }, { "barrier", "bool" } })
       local start = lists.sequence(6000)
       local steps, barriers = random_program(new_random(seed), slots, #start)
-      local list, data = new_list(slots, barriers), uints(start)
+      assert.is_true(barriers <= declared)
+      local list, data = new_list(slots, declared), uints(start)
       planner(list, [[
         Step s = steps[id];
         if (s.barrier) encode_barrier(cmds, id);

@@ -8,24 +8,36 @@
 #define STRIDE gpc_push.words[4]
 #define STAGES gpc_push.words[5]
 #define TABLE(word) gpc_offset(gpc_push.record, gpc_push.words[word], 4u)
-#define TOTALS gpc_Pairs(TABLE(6)).at     // by column: each kernel, then the barriers
+#define TOTALS TABLE(6)                   // by column: each kernel, then the barriers
 #define BLOCK_SUMS gpc_Pairs(TABLE(7)).at // by column and block
-#define BOUNDS gpc_Pairs(TABLE(8)).at     // by stage and kernel: the sums before the stage
+#define BOUNDS TABLE(8)                   // by stage and kernel: the sums before the stage
 #define RECORDS gpc_Chunks(TABLE(9)).at
-#define ENTRIES gpc_Pairs(TABLE(10)).at
+#define ENTRIES TABLE(10)
 
 #define THREAD gl_LocalInvocationIndex
 #define GROUP gl_WorkGroupID.x
 #define EACH_SLOT(k) [[unroll]] for (uint k = 0u; k < SLOTS_PER_THREAD; k++)
 
-const uint SUM_BLOCKS = 0u, SCAN_BLOCKS = 1u, PLACE_COMMANDS = 2u;
+const uint SUM_BLOCKS = 0u, SCAN_BLOCKS = 1u, PLACE_COMMANDS = 2u, WRITE_RECORDS = 3u, PLACE_AND_WRITE = 4u;
 const uint SLOTS_PER_THREAD = 8u;
 const uint TOO_MANY_GROUPS = 1u << 31;
+
+layout(buffer_reference, scalar, buffer_reference_align = 8) coherent buffer Coherent { uvec2 at[]; };
 
 shared uvec2 partial_sums[THREADS];
 
 uint first_slot;
 uint kernel_of[SLOTS_PER_THREAD], groups_of[SLOTS_PER_THREAD], flag_of[SLOTS_PER_THREAD];
+
+// Planning in one dispatch needs coherent tables, which would slow down a long list.
+void put(uvec2 table, uint index, uvec2 value) {
+  if (PASS == PLACE_AND_WRITE) Coherent(table).at[index] = value;
+  else gpc_Pairs(table).at[index] = value;
+}
+
+uvec2 get(uvec2 table, uint index) {
+  return PASS == PLACE_AND_WRITE ? Coherent(table).at[index] : gpc_Pairs(table).at[index];
+}
 
 uvec2 add(uvec2 a, uvec2 b) { return uvec2(a.x + min(b.x, TOO_MANY_GROUPS - a.x), a.y + b.y); }
 
@@ -94,47 +106,55 @@ void scan_blocks() {
     BLOCK_SUMS[at] = sum;
     sum = add(sum, own);
   }
-  if (THREAD == 0u) TOTALS[GROUP] = total;
+  if (THREAD == 0u) put(TOTALS, GROUP, total);
 }
 
-uvec2 sum_in_list(uint column) {
-  uvec2 total;
-  return add(BLOCK_SUMS[column * BLOCKS + GROUP], sum_in_block(column, total));
+// A list of one block skips the passes that sum and scan the blocks.
+uvec2 sum_in_list(uint column, out uvec2 total) {
+  uvec2 sum = sum_in_block(column, total);
+  if (BLOCKS == 1u) {
+    if (THREAD == 0u) put(TOTALS, column, total);
+    return sum;
+  }
+  total = get(TOTALS, column);
+  return add(BLOCK_SUMS[column * BLOCKS + GROUP], sum);
 }
 
 void place_commands() {
   load_slots();
-  uint first_stage = sum_in_list(KERNELS).y, first_entry = 0u;
+  uvec2 total;
+  uint first_stage = sum_in_list(KERNELS, total).y, first_entry = 0u;
   for (uint kernel = 0u; kernel < KERNELS; kernel++) {
-    uvec2 sum = sum_in_list(kernel);
+    uvec2 sum = sum_in_list(kernel, total);
     uint stage = first_stage;
     EACH_SLOT(k) {
       stage += flag_of[k];
-      if (flag_of[k] != 0u && stage < STAGES) BOUNDS[stage * KERNELS + kernel] = sum;
+      if (flag_of[k] != 0u && stage < STAGES) put(BOUNDS, stage * KERNELS + kernel, sum);
       uvec2 own = term(kernel, k);
-      if (own.y != 0u) ENTRIES[first_entry + sum.y] = uvec2(sum.x, first_slot + k);
+      if (own.y != 0u) put(ENTRIES, first_entry + sum.y, uvec2(sum.x, first_slot + k));
       sum = add(sum, own);
     }
-    first_entry += TOTALS[kernel].y;
+    first_entry += total.y;
   }
 }
 
 uvec2 sum_before_stage(uint stage, uint kernel) {
   if (stage == 0u) return uvec2(0u);
-  return stage > min(TOTALS[KERNELS].y, STAGES - 1u) ? TOTALS[kernel] : BOUNDS[stage * KERNELS + kernel];
+  if (stage > min(get(TOTALS, KERNELS).y, STAGES - 1u)) return get(TOTALS, kernel);
+  return get(BOUNDS, stage * KERNELS + kernel);
 }
 
 void write_records() {
   uint index = GROUP * THREADS + THREAD, stage = index / KERNELS, kernel = index % KERNELS, first_entry = 0u;
   if (stage >= STAGES) return;
   for (uint other = 0u; other < KERNELS; other++) {
-    uvec2 total = TOTALS[other];
+    uvec2 total = get(TOTALS, other);
     if (other < kernel) first_entry += total.y;
     if (total.x == TOO_MANY_GROUPS) gpc_fault(1u, other + 1u, TOO_MANY_GROUPS - 1u, 0u);
   }
   uvec2 begin = sum_before_stage(stage, kernel), size = sum_before_stage(stage + 1u, kernel) - begin;
   RECORDS[2u * index] = fold_groups(gpc_fault_site == 0u ? size.x : 0u);
-  uint first_slot = size.y > 0u ? ENTRIES[first_entry + begin.y].y : 0u;
+  uint first_slot = size.y > 0u ? get(ENTRIES, first_entry + begin.y).y : 0u;
   RECORDS[2u * index + 1u] = uvec4(first_entry + begin.y, size.y, begin.x, first_slot);
   gpc_report_fault();
 }
@@ -142,6 +162,12 @@ void write_records() {
 void main() {
   if (PASS == SUM_BLOCKS) sum_blocks();
   else if (PASS == SCAN_BLOCKS) scan_blocks();
-  else if (PASS == PLACE_COMMANDS) place_commands();
-  else write_records();
+  else {
+    if (PASS != WRITE_RECORDS) place_commands();
+    if (PASS == PLACE_AND_WRITE) {
+      memoryBarrierBuffer();
+      barrier();
+    }
+    if (PASS != PLACE_COMMANDS) write_records();
+  }
 }

@@ -6,7 +6,7 @@
 // All as in shaders/builtin/plan.glsl.
 enum { SLOTS_PER_THREAD = 8, BLOCK_SLOTS = GPU_BUILTIN_THREADS * SLOTS_PER_THREAD, WORD = sizeof(uint32_t) };
 
-typedef enum { SUM_BLOCKS, SCAN_BLOCKS, PLACE_COMMANDS, WRITE_RECORDS, PASSES } Pass;
+typedef enum { SUM_BLOCKS, SCAN_BLOCKS, PLACE_COMMANDS, WRITE_RECORDS, PLACE_AND_WRITE } Pass;
 
 typedef struct {
   GpuLaunchHeader header;
@@ -37,6 +37,14 @@ GpuStatus gpu_plan_create(GpuDevice *device, const GpuCommandsOptions *options, 
   return gpu_initialize((GpuRange){plan->storage, 0, kernels * sizeof(GpuGeometry)}, geometries);
 }
 
+static void emit_pass(GpuPipeline *planner, PlanArguments *arguments, Pass pass, uint32_t groups) {
+  arguments->pass = pass;
+  gpu_launch_builtin(planner, groups, arguments, sizeof *arguments);
+  bool is_last = pass >= WRITE_RECORDS;
+  gpu_work_barrier(planner->device, is_last ? GPU_BARRIER_INDIRECT : GPU_BARRIER_COMPUTE);
+}
+
+// A pass costs a short list microseconds whatever it does, so it gets as few as it can.
 static void emit_passes(const GpuPlan *plan, const GpuCommandsLayout *list, GpuPipeline *planner) {
   uint32_t stages = list->barriers + 1;
   PlanArguments arguments = {gpu_launch_header(planner),
@@ -53,19 +61,24 @@ static void emit_passes(const GpuPlan *plan, const GpuCommandsLayout *list, GpuP
                              plan->entries};
   arguments.header.arguments = list->storage->address;
   arguments.header.record = plan->storage->address;
-  const uint32_t groups[PASSES] = {
-      plan->block_count, plan->kernel_count + 1, plan->block_count,
-      (uint32_t)gpu_divide_up((uint64_t)stages * plan->kernel_count, GPU_BUILTIN_THREADS)};
-  for (; arguments.pass < PASSES; arguments.pass++) {
-    if (arguments.pass > 0) gpu_work_barrier(planner->device, GPU_BARRIER_COMPUTE);
-    gpu_launch_builtin(planner, groups[arguments.pass], &arguments, sizeof arguments);
+  uint32_t record_groups =
+      (uint32_t)gpu_divide_up((uint64_t)stages * plan->kernel_count, GPU_BUILTIN_THREADS);
+  if (plan->block_count == 1 && record_groups == 1) {
+    emit_pass(planner, &arguments, PLACE_AND_WRITE, 1);
+    return;
   }
+  if (plan->block_count > 1) {
+    emit_pass(planner, &arguments, SUM_BLOCKS, plan->block_count);
+    emit_pass(planner, &arguments, SCAN_BLOCKS, plan->kernel_count + 1);
+  }
+  emit_pass(planner, &arguments, PLACE_COMMANDS, plan->block_count);
+  emit_pass(planner, &arguments, WRITE_RECORDS, record_groups);
 }
 
 static void emit_stage(const GpuPlan *plan, const GpuCommandsLayout *list, GpuPipeline *const *pipelines,
                        uint32_t stage) {
   GpuDevice *device = plan->storage->device;
-  gpu_work_barrier(device, stage == 0 ? GPU_BARRIER_INDIRECT : GPU_BARRIER_COMPUTE);
+  if (stage > 0) gpu_work_barrier(device, GPU_BARRIER_COMPUTE);
   for (uint32_t i = 0; i < plan->kernel_count; i++) {
     uint64_t index = (uint64_t)stage * plan->kernel_count + i;
     GpuRange record = {plan->storage, (uint64_t)plan->records * WORD + index * GPU_LAUNCH_RECORD_SIZE,

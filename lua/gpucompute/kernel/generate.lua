@@ -43,7 +43,8 @@ local tiles = require("gpucompute.kernel.tiles")
 ---@field fault_texts string
 
 local USUAL_THREADS = 256
-local ROUNDS, MOST_TOKENS_IN_ROUNDS = 8, 500 -- see shaders/kernel/rounds.glsl
+-- See shaders/kernel/rounds.glsl. A listed workgroup starts later, as it must find its command first.
+local ROUNDS, MOST_TOKENS_IN_ROUNDS = { direct = 8, counted = 8, listed = 16 }, 500
 
 local function choose_workgroup(definition, limits)
   local workgroup = definition.workgroup or { math.min(USUAL_THREADS, limits.workgroup_threads), 1, 1 }
@@ -152,8 +153,8 @@ local function choose_shape(job, facts, copied, slab_plan)
   local is_flat = not (definition.workgroup or definition.whole_groups or facts.is_grouped)
   local is_short = not (facts.has_loops or facts.has_globals) and facts.tokens <= MOST_TOKENS_IN_ROUNDS
   if is_flat and is_short and not facts.uses_subgroups then
-    local glsl = template("rounds", { admitted = admitted, rounds = ROUNDS .. "u" })
-    return { job.threads, ROUNDS, 1, flat = 1, glsl = glsl }
+    local glsl = template("rounds", { admitted = admitted, rounds = ROUNDS[job.launch] .. "u" })
+    return { job.threads, ROUNDS[job.launch], 1, flat = 1, glsl = glsl }
   end
   local glsl = template("threads", { admitted = admitted, whole_groups = tostring(definition.whole_groups) })
   return { job.workgroup[1], job.workgroup[2], job.workgroup[3], flat = is_flat and 1 or 0, glsl = glsl }
