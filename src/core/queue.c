@@ -6,7 +6,7 @@ enum {
   EARLY_COMMANDS = 64,  // enough to pay for a submission
   MOST_COMMANDS = 1024, // bounds the memory of a batch
   EARLY_IN_FLIGHT = 3,  // with this many ahead of it, submitting a batch early gains nothing
-  SPIN_NS = 1000000,    // waking from a blocking wait costs some 30 us more than polling
+  SPIN_NS = 10000000,   // blocking costs up to 100 us more than polling, which from here on is under 1%
 };
 
 #define EARLY_BYTES (32 * GPU_MIB)
