@@ -26,6 +26,7 @@ local NONE = {}
 local types = {}
 
 local named = setmetatable({}, { __mode = "v" })
+local resolved = setmetatable({}, { __mode = "kv" }) -- each new buffer asks
 
 local function define(properties, defaults)
   properties.defaults, properties.variants = defaults, {}
@@ -130,7 +131,12 @@ end
 ---@param what string
 ---@return gpucompute.Type
 function types.resolve(T, what)
-  return check_complete(lookup_part(T, what), what)
+  local found = resolved[T]
+  if not found then
+    found = check_complete(lookup_part(T, what), what)
+    resolved[T] = found
+  end
+  return found
 end
 
 ---@param T any

@@ -204,6 +204,16 @@ static int equals(lua_State *L) {
   return 1;
 }
 
+// describe(value) -> the type, device and length of a buffer, or nothing
+static int describe(lua_State *L) {
+  const BindBuffer *buffer = bind_test(L, 1, &bind_buffer_class);
+  if (!buffer) return 0;
+  lua_getiuservalue(L, 1, BIND_BUFFER_TYPE);
+  lua_getiuservalue(L, 1, BIND_BUFFER_DEVICE);
+  lua_pushinteger(L, buffer->length);
+  return 3;
+}
+
 static int overlap(lua_State *L) {
   lua_pushboolean(L, gpu_range_overlap(bind_check_buffer(L, 1)->range, bind_check_buffer(L, 2)->range));
   return 1;
@@ -238,8 +248,6 @@ const BindClass bind_buffer_class = {
     .anchors = BIND_BUFFER_ANCHORS,
 };
 
-const luaL_Reg bind_buffer_functions[] = {{"buffer", bind_create_buffer},
-                                          {"cast", cast},
-                                          {"overlap", overlap},
-                                          {"placement", placement},
-                                          {NULL, NULL}};
+const luaL_Reg bind_buffer_functions[] = {{"buffer", bind_create_buffer}, {"cast", cast},
+                                          {"describe", describe},         {"overlap", overlap},
+                                          {"placement", placement},       {NULL, NULL}};

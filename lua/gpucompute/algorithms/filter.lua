@@ -72,12 +72,13 @@ end
 ---@param given? gpucompute.FilterOptions
 ---@return gpucompute.Buffer
 return function(source, text, given)
-  given = options.read(source, given, KEYS, WHAT)
+  local T, device
+  given, T, device = options.read(source, given, KEYS, WHAT)
   expression.check(text, WHAT, "the expression")
-  local T, pool = source.type, Pool.of(source.device)
-  local out, count = options.buffer(source, given, "out", WHAT, T), options.cell(source, given, "count", WHAT)
-  local length = options.cell(source, given, "length", WHAT)
-  if not out then options.check_not_recording(pool.device, WHAT) end
+  local pool = Pool.of(device)
+  local out, count = options.buffer(device, given, "out", WHAT, T), options.cell(device, given, "count", WHAT)
+  local length = options.cell(device, given, "length", WHAT)
+  if not out then options.check_not_recording(device, WHAT) end
   if out and not count then errors.raise("%s: out needs count, a uint buffer to count the matches", WHAT) end
   options.check_apart(WHAT, out, "out", source, "the buffer")
   options.check_apart(WHAT, count, "count", source, "the buffer")

@@ -17,6 +17,7 @@ local tuning = require("gpucompute.algorithms.tuning")
 local WHAT = "buf:histogram"
 local KEYS = { bins = true, min = true, max = true, out = true, length = true }
 local MAX_BINS, FEW_BINS = 2 ^ 31 - 1, 256
+local UINT = gpu.type("uint")
 
 local function build(pool, T, shared_bins)
   if T.kind ~= "scalar" and T.kind ~= "enum" or T.name == "bool" then
@@ -55,32 +56,34 @@ local function read_range(given)
 end
 
 local function shared_bins_for(pool, bins)
+  if bins <= FEW_BINS then return FEW_BINS end
   local most = math.min(Pool.TALLIES, math.floor(pool.limits.shared_memory / 8))
-  return bins <= FEW_BINS and FEW_BINS or bins <= most and most or 0
+  return bins <= most and most or 0
 end
 
 ---@param source gpucompute.Buffer
 ---@param given gpucompute.HistogramOptions
 ---@return gpucompute.Buffer
 return function(source, given)
-  given = options.read(source, given, KEYS, WHAT)
+  local T, device, count
+  given, T, device, count = options.read(source, given, KEYS, WHAT)
   local bins, min, max = read_range(given)
-  local T, pool = source.type, Pool.of(source.device)
-  local out = options.buffer(source, given, "out", WHAT, pool.nothing.type, bins)
+  local pool = Pool.of(device)
+  local out = options.buffer(device, given, "out", WHAT, UINT, bins)
   options.check_apart(WHAT, out, "out", source, "the buffer")
-  local length = options.cell(source, given, "length", WHAT)
+  local length = options.cell(device, given, "length", WHAT)
   local shared_bins = shared_bins_for(pool, bins)
   local built = pool:program(build, T, shared_bins)
   if built.bins ~= bins or built.min ~= min or built.max ~= max then
     built.binning, built.bins, built.min, built.max = binning.of(T, bins, min, max), bins, min, max
   end
-  out = out or gpu.buffer("uint", bins, { device = pool.device })
+  out = out or gpu.buffer("uint", bins, { device = device })
   length = pool:length(length, out)
   if shared_bins == 0 or not built.binning then out:fill(0) end
   if built.binning then
     local histogram = built.program
     histogram.kernel:dispatch(
-      tuning.looping_groups(pool, histogram, #source) * histogram.threads,
+      tuning.looping_groups(pool, histogram, count) * histogram.threads,
       source,
       length,
       pool.counters,

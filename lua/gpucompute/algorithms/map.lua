@@ -28,13 +28,14 @@ end
 ---@param given? gpucompute.MapOptions
 ---@return gpucompute.Buffer
 return function(source, text, given)
-  given = options.read(source, given, KEYS, WHAT)
+  local T, device, count
+  given, T, device, count = options.read(source, given, KEYS, WHAT)
   expression.check(text, WHAT, "the expression")
-  local T, Result, pool = source.type, options.result_type(source, given), Pool.of(source.device)
-  local out = options.buffer(source, given, "out", WHAT, Result, #source)
+  local Result, pool = options.result_type(T, given), Pool.of(device)
+  local out = options.buffer(device, given, "out", WHAT, Result, count)
   options.is_in_place(source, out, WHAT)
   local kernel = pool:program(build, text, T, Result, given.header)
-  out = out or gpu.buffer(Result, #source, { device = pool.device })
+  out = out or gpu.buffer(Result, count, { device = device })
   kernel(source, out)
   return out
 end

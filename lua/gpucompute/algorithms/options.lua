@@ -6,25 +6,26 @@ local gpu = require("gpucompute")
 
 local NONE, UINT = {}, gpu.type("uint")
 
-local options = {}
+-- Short calls are bound by the host, and each property read from a buffer would be a call into C.
+local describe = core.describe
 
-local function is_buffer(value)
-  return getmetatable(value) == "gpucompute.buffer"
-end
+local options = {}
 
 ---@param source any the buffer whose method was called
 ---@param given any
 ---@param keys table<string, true>
 ---@param what string
----@return table
+---@return table given
+---@return gpucompute.Type T of the source
+---@return gpucompute.Device device
+---@return integer count
 function options.read(source, given, keys, what)
-  if not is_buffer(source) then
-    errors.raise("%s must be called on a buffer, not %s", what, errors.show(source))
-  end
-  if given == nil then return NONE end
+  local T, device, count = describe(source)
+  if not T then errors.raise("%s must be called on a buffer, not %s", what, errors.show(source)) end
+  if given == nil then return NONE, T, device, count end
   errors.check_keys(given, keys, what)
   if given.header ~= nil then expression.check(given.header, what, "header") end
-  return given
+  return given, T, device, count
 end
 
 ---@param given table
@@ -39,51 +40,51 @@ function options.flag(given, key, what)
   return value or false
 end
 
----The buffer under a key, if any: on the source's device, and of the type and length where those are given.
----@param source gpucompute.Buffer
+---The buffer under a key, if any: on the device, and of the type and length where those are given.
+---@param device gpucompute.Device
 ---@param given table
 ---@param key string
 ---@param what string
 ---@param T? gpucompute.Type
 ---@param length? integer
 ---@return gpucompute.Buffer?
-function options.buffer(source, given, key, what, T, length)
+---@return integer? length
+function options.buffer(device, given, key, what, T, length)
   local buffer = given[key]
   if buffer == nil then return nil end
-  if not is_buffer(buffer) then
-    errors.raise("%s: %s must be a buffer, not %s", what, key, errors.show(buffer))
+  local its_type, its_device, its_length = describe(buffer)
+  if not its_type then errors.raise("%s: %s must be a buffer, not %s", what, key, errors.show(buffer)) end
+  if its_device ~= device then errors.raise("%s: %s is a buffer of another device", what, key) end
+  if T and its_type ~= T then
+    errors.raise("%s: %s must be a buffer of %s, not of %s", what, key, T.name, its_type.name)
   end
-  if buffer.device ~= source.device then errors.raise("%s: %s is a buffer of another device", what, key) end
-  if T and buffer.type ~= T then
-    errors.raise("%s: %s must be a buffer of %s, not of %s", what, key, T.name, buffer.type.name)
+  if length and its_length ~= length then
+    errors.raise("%s: %s has length %d, but needs %d", what, key, its_length, length)
   end
-  if length and #buffer ~= length then
-    errors.raise("%s: %s has length %d, but needs %d", what, key, #buffer, length)
-  end
-  return buffer
+  return buffer, its_length
 end
 
 ---As `buffer`, for one whose first element alone is used. The type is uint unless given.
----@param source gpucompute.Buffer
+---@param device gpucompute.Device
 ---@param given table
 ---@param key string
 ---@param what string
 ---@param T? gpucompute.Type
 ---@return gpucompute.Buffer?
-function options.cell(source, given, key, what, T)
+function options.cell(device, given, key, what, T)
   if given[key] == nil then return nil end
-  local buffer = options.buffer(source, given, key, what, T or UINT)
-  if #buffer == 0 then errors.raise("%s: %s is empty, but needs one element", what, key) end
+  local buffer, length = options.buffer(device, given, key, what, T or UINT)
+  if length == 0 then errors.raise("%s: %s is empty, but needs one element", what, key) end
   return buffer
 end
 
 ---The `type` option, or else the type of `out`, or else the source's.
----@param source gpucompute.Buffer
+---@param T gpucompute.Type of the source
 ---@param given table
 ---@return gpucompute.Type
-function options.result_type(source, given)
+function options.result_type(T, given)
   if given.type ~= nil then return gpu.type(given.type) end
-  return is_buffer(given.out) and given.out.type or source.type
+  return describe(given.out) or T
 end
 
 ---@param what string

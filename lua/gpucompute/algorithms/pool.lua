@@ -8,6 +8,8 @@ local KEPT_WORDS = 2 ^ 24
 local WEAK_KEYS, WEAK_VALUES = { __mode = "k" }, { __mode = "v" }
 local TAG_STEP, RECORDED_TAG = 4, 0xFFFC -- see lookback.glsl
 
+---@alias gpucompute.Scratch { buffer: gpucompute.Buffer, words: integer, is_recorded?: boolean }
+
 ---@class gpucompute.Pool
 ---@field device gpucompute.Device
 ---@field limits table<string, any>
@@ -15,8 +17,9 @@ local TAG_STEP, RECORDED_TAG = 4, 0xFFFC -- see lookback.glsl
 ---@field counters gpucompute.Buffer zero between calls: a ticket, and TALLIES words from FIRST_TALLY
 ---@field nothing gpucompute.Buffer empty, for a `length` that is not given
 ---@field private programs table a tree, with a level for each argument of a build
+---@field private latest table<function, table> for each build, the leaf of that tree that was used last
 ---@field private builds integer
----@field private entries table<string, { buffer: gpucompute.Buffer, is_recorded?: boolean }> weak
+---@field private entries table<string, gpucompute.Scratch> weak
 ---@field private keepers table<string, table> for each entry, what keeps it alive
 ---@field private tag integer
 local Pool = { FIRST_TALLY = 64, TALLIES = 4096 }
@@ -34,6 +37,7 @@ function Pool.of(device)
       counters = gpu.buffer("uint", Pool.FIRST_TALLY + Pool.TALLIES, { device = device }),
       nothing = gpu.buffer("uint", 0, { device = device }),
       programs = {},
+      latest = {},
       builds = 0,
       entries = setmetatable({}, WEAK_VALUES),
       keepers = {},
@@ -50,26 +54,37 @@ local function key_of(value)
   return type_keys[value]
 end
 
----The result of `build(self, ...)`, made once for each list of arguments. Equal types count as one.
+---The result of `build(self, ...)`, made once for each list of up to six arguments: types, strings, numbers,
+---booleans or nil. Equal types count as one.
 ---@generic T
 ---@param build fun(pool: gpucompute.Pool, ...): T
----@param ... gpucompute.Type|string|number|boolean|nil
+---@param a any
+---@param b? any
+---@param c? any
+---@param d? any
+---@param e? any
+---@param f? any
 ---@return T
-function Pool:program(build, ...)
+function Pool:program(build, a, b, c, d, e, f)
+  local last = self.latest[build]
+  if last and last.a == a and last.b == b and last.c == c and last.d == d and last.e == e and last.f == f then
+    return last.program
+  end
   if self.builds >= MAX_BUILDS then
     self.programs, self.builds = {}, 0
   end
   local node = self.programs
-  for i = 1, select("#", ...) do
-    local key = key_of((select(i, ...)))
+  for i = 1, 6 do
+    local key = key_of((select(i, a, b, c, d, e, f)))
     node[key] = node[key] or {}
     node = node[key]
   end
   if not node[build] then
     self.builds = self.builds + 1
-    node[build] = build(self, ...)
+    node[build] = { a = a, b = b, c = c, d = d, e = e, f = f, program = build(self, a, b, c, d, e, f) }
   end
-  return node[build]
+  self.latest[build] = node[build]
+  return node[build].program
 end
 
 ---At least `words` of uint, shared by every call that asks for this name. The pool keeps a small one for
@@ -81,13 +96,14 @@ end
 ---@return gpucompute.Buffer
 function Pool:scratch(name, words, user, zeroed)
   local entry = self.entries[name]
-  if not entry or #entry.buffer < words then
+  if not entry or entry.words < words then
     if entry and not entry.is_recorded then entry.buffer:release() end
     self.entries[name] = nil
-    entry = { buffer = core.buffer(self.nothing.type, words, self.device, false, nil, not zeroed) }
+    entry =
+      { buffer = core.buffer(self.nothing.type, words, self.device, false, nil, not zeroed), words = words }
     self.entries[name], self.keepers[name] = entry, setmetatable({}, WEAK_KEYS)
   end
-  local is_small = #entry.buffer <= KEPT_WORDS
+  local is_small = entry.words <= KEPT_WORDS
   if is_small or words > KEPT_WORDS then self.keepers[name][is_small and self or user] = entry end
   entry.is_recorded = entry.is_recorded or core.is_recording(self.device)
   return entry.buffer

@@ -41,21 +41,21 @@ end
 ---@param given? gpucompute.ReduceOptions
 ---@return any
 return function(source, op, given)
-  given = options.read(source, given, KEYS, WHAT)
+  local T, device, count
+  given, T, device, count = options.read(source, given, KEYS, WHAT)
   local text, is_users, identity = operator.read(op, WHAT)
   if given.map ~= nil then expression.check(given.map, WHAT, "map") end
-  local T, Result, pool = source.type, options.result_type(source, given), Pool.of(source.device)
-  local out = options.cell(source, given, "out", WHAT, Result)
-  local length = options.cell(source, given, "length", WHAT)
-  if not out then options.check_not_recording(pool.device, WHAT) end
+  local Result, pool = options.result_type(T, given), Pool.of(device)
+  local out = options.cell(device, given, "out", WHAT, Result)
+  local length = options.cell(device, given, "length", WHAT)
+  if not out then options.check_not_recording(device, WHAT) end
   local built = pool:program(build, text, is_users, T, Result, given.map, given.header)
   if not (out or built.result) then
-    built.result = gpu.buffer(Result, 1, { memory = "shared", device = pool.device })
+    built.result = gpu.buffer(Result, 1, { memory = "shared", device = device })
   end
   local reduce = built.program
-  local affordable =
-    math.max(1, math.floor(#source * T.size / (program.SCRATCH_RATIO * 4 * built.value_words)))
-  local groups = math.min(tuning.looping_groups(pool, reduce, #source), affordable)
+  local affordable = math.max(1, math.floor(count * T.size / (program.SCRATCH_RATIO * 4 * built.value_words)))
+  local groups = math.min(tuning.looping_groups(pool, reduce, count), affordable)
   reduce.kernel:dispatch(
     groups * reduce.threads,
     source,

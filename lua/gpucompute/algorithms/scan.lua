@@ -35,15 +35,16 @@ end
 ---@param given? gpucompute.ScanOptions
 ---@return gpucompute.Buffer
 return function(source, given)
-  given = options.read(source, given, KEYS, WHAT)
+  local T, device, count
+  given, T, device, count = options.read(source, given, KEYS, WHAT)
   local op, is_users, identity = operator.read(given.op == nil and "+" or given.op, WHAT)
   local inclusive = options.flag(given, "inclusive", WHAT)
-  local T, count, pool = source.type, #source, Pool.of(source.device)
-  local out = options.buffer(source, given, "out", WHAT, T, count)
-  local length = options.cell(source, given, "length", WHAT)
+  local pool = Pool.of(device)
+  local out = options.buffer(device, given, "out", WHAT, T, count)
+  local length = options.cell(device, given, "length", WHAT)
   local in_place = options.is_in_place(source, out, WHAT)
   local scan = pool:program(build, op, is_users, T, inclusive, in_place, given.header)
-  out = out or gpu.buffer(T, count, { device = pool.device })
+  out = out or gpu.buffer(T, count, { device = device })
   local tiles = math.max(1, math.ceil(count / scan.tile))
   scan.kernel:dispatch(
     tiles * scan.threads,

@@ -60,14 +60,15 @@ end
 ---@param given? gpucompute.SortOptions
 ---@return gpucompute.Buffer source
 return function(source, given)
-  given = options.read(source, given, KEYS, WHAT)
+  local T, device, count
+  given, T, device, count = options.read(source, given, KEYS, WHAT)
   local by, descending = given.by, options.flag(given, "descending", WHAT)
   if by ~= nil then errors.check_type(by, "string", "buf:sort: by") end
-  local pool, length = Pool.of(source.device), options.cell(source, given, "length", WHAT)
-  local values = options.buffer(source, given, "values", WHAT, nil, #source)
+  local pool, length = Pool.of(device), options.cell(device, given, "length", WHAT)
+  local values = options.buffer(device, given, "values", WHAT, nil, count)
   options.check_apart(WHAT, values, "values", source, "the buffer")
-  local may_sweep = pool.tuning.onesweep and #source <= MAX_SWEPT
-  local programs = pool:program(build, source.type, by, values and values.type, may_sweep)
-  if #source > 0 then run(pool, programs, source, values, length, descending and 0xFFFFFFFF or 0) end
+  local may_sweep = pool.tuning.onesweep and count <= MAX_SWEPT
+  local programs = pool:program(build, T, by, values and values.type, may_sweep)
+  if count > 0 then run(pool, programs, source, values, length, descending and 0xFFFFFFFF or 0) end
   return source
 end

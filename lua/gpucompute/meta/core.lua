@@ -23,6 +23,7 @@
 ---@field copy_texels fun(target: gpucompute.Texels, source: gpucompute.Texels)
 ---@field decode_picture fun(file: string, channels: integer, bytes: number): string?, any, integer
 ---@field define_type fun(properties: table, defaults: any[]): gpucompute.Type
+---@field describe fun(value: any): gpucompute.Type, gpucompute.Device, integer or nothing
 ---@field encode_png fun(texels: string, width: integer, height: integer, channels: integer): string?, string
 ---@field image fun(format: any, width: integer, height: integer, depth?: integer, ...: any): gpucompute.Image
 ---@field image_formats fun(): table[]
