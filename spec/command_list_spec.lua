@@ -203,7 +203,9 @@ describe("a long command list", function()
   end
 
   -- Planning takes more passes past 1,024 slots, and past 128 stages times kernels.
-  for seed, case in ipairs({ { 63, 63 }, { 257, 64 }, { 1025, 63 }, { 2500, 100 }, { 1024, 63 }, { 1024, 500 } }) do
+  local CASES = { { 63, 63 }, { 257, 64 }, { 1025, 63 }, { 2500, 100 }, { 1024, 63 }, { 1024, 500 } }
+
+  for seed, case in ipairs(CASES) do
     local slots, declared = case[1], case[2]
     it(("matches a model on %d random slots, with up to %d barriers"):format(slots, declared), function()
       local Step = gpu.struct("Step",

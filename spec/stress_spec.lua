@@ -1,5 +1,7 @@
 -- Runs the scripts of spec/stress: briefly, or at length under `make soak`.
 local check = require("spec.support.check")
+local embedded = require("spec.support.embedded")
+local files = require("spec.support.files")
 local over_shim = require("spec.support.over_shim")
 local process = require("spec.support.process")
 
@@ -7,6 +9,13 @@ local IS_SOAK = os.getenv("SPEC_SOAK") ~= nil
 
 local function command(script, short, long)
   return ("%s spec/stress/%s.lua %s"):format(process.interpreter, script, IS_SOAK and long or short)
+end
+
+local function run_in_host(script, arguments, env)
+  local source = [[package.path, package.cpath, arg = os.getenv("LUA_PATH"), os.getenv("LUA_CPATH"), { %s }
+    host.use_device()
+    dofile("spec/stress/%s.lua")]]
+  return embedded(source:format(arguments, script), { env = env })
 end
 
 local function count_in(output, what)
@@ -43,10 +52,27 @@ describe("a failure is an error that changes nothing and leaks nothing", functio
     check.contains(output, "vkQueueSubmit")
   end)
 
+  it("when it is a Vulkan call's, with the disk cache on", function()
+    local env = over_shim({ GPUCOMPUTE_CACHE = files.temp_folder() })
+    local output = process.succeed(command("fail_vulkan", "1 1 shaders", "1 1 kernels"), { env = env })
+    check.contains(output, "vkCreatePipelineCache")
+  end)
+
+  it("when it is a Vulkan call's, on a host's device #cpu #host", function()
+    local env = { SHIM_LOADER = over_shim().SHIM_LOADER }
+    local output = run_in_host("fail_vulkan", "1, 1, 'host'", env)
+      .. run_in_host("fail_vulkan", "1, 1, 'opening'", env)
+    check.contains(output, "vkCreateSemaphore", "vkAllocateMemory", "vkQueueSubmit")
+  end)
+
   if _VERSION ~= "Lua 5.1" then -- LuaJIT does not promise to survive a failed allocation
     it("when it is a Lua allocation's", function()
       local output = process.succeed(command("fail_lua", "1 0.1", "1 0.002"))
       assert.is_true(count_in(output, "failures") > 1000)
+    end)
+
+    it("when it is a Lua allocation's, in a call of a host #cpu #host", function()
+      assert.is_true(count_in(run_in_host("fail_lua", "1, 0.1, 'host'"), "failures") > 50)
     end)
   end
 end)

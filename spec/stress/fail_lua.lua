@@ -1,4 +1,4 @@
--- Usage: lua5.4 spec/stress/fail_lua.lua [SEED [GROWTH]]
+-- Usage: lua5.4 spec/stress/fail_lua.lua [SEED [GROWTH [SCENARIO]]]
 -- Repeats each call of the scenarios, and fails its first Lua allocation, then its second, until it has none
 -- left. With a growth such as 0.1, the gaps grow to about that share of the count so far.
 local call_failing = require("spec.allocator")
@@ -8,6 +8,7 @@ local scenarios = require("spec.stress.scenarios")
 
 local random, growth = new_random(tonumber(arg[1]) or 1), tonumber(arg[2]) or 0
 local failures = 0
+local host = rawget(_G, "host") -- in spec/support/embedder, which has handed in its device
 
 -- Lua collects garbage and asks again, so it takes two failures to raise an error.
 local function trying(in_a_row)
@@ -24,11 +25,11 @@ end
 
 for _, in_a_row in ipairs({ 2, 2 ^ 30 }) do
   local try = trying(in_a_row)
-  local device = try(gpu.open)
+  local device = host and gpu.device() or try(gpu.open)
   try(gpu.use, device)
   local witness = gpu.buffer("int", { 42 })
   for _, scenario in ipairs(scenarios) do
-    scenario.run(try)
+    if scenario.name:find(arg[3] or "") then scenario.run(try) end
     collectgarbage()
     collectgarbage()
     assert(
@@ -36,6 +37,6 @@ for _, in_a_row in ipairs({ 2, 2 ^ 30 }) do
       scenario.name .. " leaked a buffer"
     )
   end
-  device:close()
+  if not host then device:close() end
 end
 print(("%d failures"):format(failures))

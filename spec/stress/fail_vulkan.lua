@@ -1,6 +1,6 @@
 -- Usage, over the shim: lua5.4 spec/stress/fail_vulkan.lua [SEED [STRIDE [SCENARIO]]]
 -- Runs each scenario on a new device for each Vulkan call in it, and fails that call. With a stride, it
--- takes one call in about so many.
+-- takes one call in about so many. In spec/support/embedder, each device is the host's.
 local gpu = require("gpucompute")
 local new_random = require("spec.support.random")
 local scenarios = require("spec.stress.scenarios")
@@ -8,6 +8,8 @@ local scenarios = require("spec.stress.scenarios")
 local random, stride = new_random(tonumber(arg[1]) or 1), tonumber(arg[2]) or 1
 local shim = assert(package.searchpath("spec.loader.libvulkan", (package.cpath:gsub("%.so", ".so.1"))))
 local plan, run = assert(package.loadlib(shim, "shim_plan")), assert(package.loadlib(shim, "shim_run"))
+
+local host = rawget(_G, "host")
 
 local LOST = {}
 
@@ -22,7 +24,9 @@ local function try(action, ...)
 end
 
 local function open()
-  return assert(gpu.open())
+  if not host then return assert(gpu.open()) end
+  host.use_loader(shim)
+  return gpu.device()
 end
 
 local function expect_loss(action, ...)
@@ -63,7 +67,7 @@ local function run_once(scenario)
 end
 
 gpu.devices()
-local KEPT_OBJECTS = 1
+local KEPT_OBJECTS = host and 0 or 1
 assert(select(2, run(false)) == KEPT_OBJECTS, "the first instance must stay, to keep the driver loaded")
 
 local failed_names, failures = {}, 0

@@ -194,6 +194,26 @@ add("debugging", function(try)
   assert(profile.show.calls == 1 and try(tostring, profile):find("show"))
 end)
 
+local host = rawget(_G, "host") -- in spec/support/embedder
+if host then
+  add("a host's buffers", function(try)
+    local Body = try(gpu.struct, "Body", { { "pos", "vec3" }, { "mass", "double" }, { "tag", "uint8_t" } })
+    local bodies, copy = try(host.bodies, Body), try(gpu.buffer, Body, 1000)
+    try(host.write, copy)
+    try(assign, try(index, copy, 3), "mass", 9)
+    try(host.borrow, copy)
+    try(bodies.copy, bodies, copy)
+    try(host.read, bodies)
+    try(host.release, bodies)
+    assert(host.mass(2) == 9 and host.mass(4) == 2)
+    local words = try(host.words, "int", 256, 8)
+    try(words.write, words, { 1, 2 })
+    try(declare_bump(try), 5, words)
+    try(host.release, words)
+    expect("6 7", { host.word(64), host.word(65) })
+  end)
+end
+
 -- It comes last, since the device keeps its scratch: two fixed buffers, and one for each of six uses.
 add("algorithms", function(try)
   local buffer = try(gpu.buffer, "uint", { 3, 1, 2, 0 })

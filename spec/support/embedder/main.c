@@ -5,6 +5,7 @@
 #include "../hosts/host.h"
 #include "watch.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 enum { BODIES = 1000, WORDS = 1024 };
@@ -42,6 +43,16 @@ static int use_device(lua_State *L) {
   for (uint32_t i = 0; i < WORDS; i++) ((uint32_t *)words.mapped)[i] = i;
   GpucomputeDevice device = context.gpu;
   watch(&device);
+  int top = lua_gettop(L);
+  return finish(L, top, 0, gpucompute_use_device(L, &device));
+}
+
+// use_loader(path): after use_device, hands the device in again, with its functions from that library.
+static int use_loader(lua_State *L) {
+  GpucomputeDevice device = context.gpu;
+  void *library = dlopen(luaL_checkstring(L, 1), RTLD_NOW | RTLD_LOCAL);
+  if (!library) abort();
+  device.get_instance_proc_addr = (PFN_vkGetInstanceProcAddr)dlsym(library, "vkGetInstanceProcAddr");
   int top = lua_gettop(L);
   return finish(L, top, 0, gpucompute_use_device(L, &device));
 }
@@ -119,6 +130,16 @@ static int swap(lua_State *L) {
   return finish(L, top, 0, gpucompute_wait_for(L, (GpucomputePoint){context.timeline, host_value}));
 }
 
+// borrow(buffer): the calls of swap with no work between them, so that it can be repeated.
+static int borrow(lua_State *L) {
+  GpucomputeRange range;
+  GpucomputePoint queued;
+  int top = lua_gettop(L);
+  return finish(L, top, 0,
+                gpucompute_to_range(L, 1, &range) && gpucompute_signal(L, &queued) &&
+                    gpucompute_wait_for(L, (GpucomputePoint){context.timeline, host_value}));
+}
+
 // After stall(), the GPU does nothing until resume(), so whatever waits for it hangs.
 static int stall(lua_State *L) {
   int top = lua_gettop(L);
@@ -166,6 +187,7 @@ static int hooks(lua_State *L) {
 
 static const luaL_Reg functions[] = {
     {"use_device", use_device},
+    {"use_loader", use_loader},
     {"bodies", push_bodies},
     {"mass", mass},
     {"read", read_bodies},
@@ -174,6 +196,7 @@ static const luaL_Reg functions[] = {
     {"words", push_words},
     {"word", word},
     {"swap", swap},
+    {"borrow", borrow},
     {"stall", stall},
     {"resume", resume},
     {"counts", counts},
