@@ -23,7 +23,10 @@ end
 function launches.blend(world, k, is_listed)
   local x, y = values.pair(world, "words")
   local from, to = x.range, y.range
-  if is_listed and World.overlap(from, to) then return launches.blend(world, k, is_listed) end
+  if is_listed and World.overlap(from, to) then
+    world.makers.words(world) -- those in the pool may all overlap
+    return launches.blend(world, k, is_listed)
+  end
   return launch(programs.blend, to.count, { x, y }, function()
     local added = world:get(from)
     world:put(
