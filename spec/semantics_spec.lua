@@ -55,6 +55,13 @@ describe("memory semantics", function()
     end, "argument 5 of atomicAdd must be a constant")
   end)
 
+  it("are checked in an ES shader", function()
+    local code = "void main() { atomicAdd(x[0], 1, 1, 0, x[1]); }"
+    check.raises(function()
+      gpu.shader({ source = "#version 320 es\n" .. EXTENSION .. DATA .. code })
+    end, "argument 5 of atomicAdd must be a constant")
+  end)
+
   it("leave a shader's own functions and its other errors alone", function()
     local own = "int atomicLoad(int a, int b) { return a + b; }"
     assert.same({ 0, 2, 4 }, run_shader(own, "x[id] = atomicLoad(int(id), int(id));"))

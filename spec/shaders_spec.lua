@@ -222,6 +222,7 @@ describe("gpu.shader", function()
       ["missing.comp"] = { file = "missing.comp" },
       constnats = { source = "", constnats = {} },
       ["A B"] = { source = "", defines = { ["A B"] = 1 } },
+      ["at least #version 420"] = { source = "#version 110\nvoid main() {}" },
       ["one line"] = { source = "", defines = { A = "1\nvoid main() {}" } },
     }) do
       check.raises(function()

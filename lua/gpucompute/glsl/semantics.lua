@@ -56,7 +56,7 @@ end
 ---For a whole shader, where only glslang knows: it compiles a copy with a probe in each such argument.
 ---@param source gpucompute.Source
 ---@param tokens gpucompute.Tokens
----@param preamble string
+---@param preamble string starts with the version
 ---@param device? gpucompute.Device
 function semantics.check_shader(source, tokens, preamble, device)
   local arguments, parts, done = find_arguments(tokens), {}, 0
@@ -72,10 +72,9 @@ function semantics.check_shader(source, tokens, preamble, device)
     done = argument.last
   end
   local code = table.concat(parts) .. table.concat(tokens.texts, " ", done + 1)
-  local _, log = core.compile_foreign(
-    ("%s%sint gpc_probe[];\n%s\n"):format(preamble, table.concat(tokens.extensions), code),
-    device
-  )
+  local header = preamble:gsub("^[^\n]*", "#version 460") -- ES has no arrays without a size
+    .. table.concat(tokens.extensions)
+  local _, log = core.compile_foreign(("%sint gpc_probe[];\n%s\n"):format(header, code), device)
   local failed = log and arguments[tonumber(log:match("ERROR: 2:(%d+): '%['"))]
   if failed then refuse(failed) end
 end

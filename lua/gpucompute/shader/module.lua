@@ -36,12 +36,21 @@ local function macros(defines, label)
   return table.concat(lines)
 end
 
+-- Given an older one, glslang may print all its built-in functions on the host's output.
+local function check_version(source, number)
+  local version, profile = source.lines[number]:match("version%s+(%d+)%s*(%a*)")
+  if version and tonumber(version) < (profile == "es" and 310 or 420) then
+    source:refuse(number, "a compute shader needs at least #version 420 or #version 310 es")
+  end
+end
+
 local function compile(piece, given, label)
   local source, version, replacements = Source.new(label), nil, ""
   source:add_piece(piece)
   check_growth(source)
   for i, line in ipairs(source.lines) do
     if not version and line:find("^%s*#%s*version%s") then
+      check_version(source, i)
       version, source.lines[i] = line, ""
     end
     if REPLACED_EXTENSIONS[line:match("^%s*#%s*extension%s+([%w_]+)")] then
