@@ -67,7 +67,7 @@ describe("a failure is an error that changes nothing and leaks nothing", functio
 
   if _VERSION ~= "Lua 5.1" then -- LuaJIT does not promise to survive a failed allocation
     it("when it is a Lua allocation's", function()
-      local output = process.succeed(command("fail_lua", "1 0.1", "1 0.002"))
+      local output = process.succeed(command("fail_lua", "1 0.1", "1 0.02"))
       assert.is_true(count_in(output, "failures") > 1000)
     end)
 
