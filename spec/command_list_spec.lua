@@ -203,15 +203,20 @@ describe("a long command list", function()
   end
 
   -- Planning takes more passes past 1,024 slots, and past 128 stages times kernels.
-  local CASES = { { 63, 63 }, { 257, 64 }, { 1025, 63 }, { 2500, 100 }, { 1024, 63 }, { 1024, 500 } }
+  -- A case is the slots and the barriers to declare, by default just those that are used.
+  local CASES = {
+    { 63 }, { 257 }, { 1025 }, { 2500 },
+    { 1024, 63 }, { 1024, 500 }, { 63, 63 }, { 257, 64 }, { 1025, 63 }, { 2500, 100 },
+  }
 
   for seed, case in ipairs(CASES) do
-    local slots, declared = case[1], case[2]
-    it(("matches a model on %d random slots, with up to %d barriers"):format(slots, declared), function()
+    local slots = case[1]
+    it(("matches a model on %d random slots, with %s barriers"):format(slots, case[2] or "its"), function()
       local Step = gpu.struct("Step",
         { { "kind", "uint" }, { "first", "uint" }, { "count", "uint" }, { "barrier", "bool" } })
       local start = lists.sequence(6000)
       local steps, barriers = random_program(new_random(seed), slots, #start)
+      local declared = case[2] or barriers
       assert.is_true(barriers <= declared)
       local list, data = new_list(slots, declared), uints(start)
       planner(list, [[
