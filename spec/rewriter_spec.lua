@@ -60,6 +60,7 @@ local CASES = {
   { "an out parameter", "split(x[2], y[0]);", 3, "void split(int v, out int tens) { tens = v / 10; }" },
   { "an inout parameter", "y[0] = 4; grow(y[0]);", 8, "void grow(inout int v) { v *= 2; }" },
   { "a built-in's out parameter", "frexp(8.0, y[0]);", 4 },
+  { "an overloaded built-in", "frexp(8.0, y[0]); y[0] += frexp(n);", 9, "int frexp(int v) { return v; }" },
   { "the result of an atomic", "y[0] = 3; int old = atomicAdd(y[0], x[0]); atomicAdd(y[0], old);", 16 },
   { "a compare and swap", "atomicCompSwap(y[0], 0, x[1]); atomicCompSwap(y[0], 0, 1);", 20 },
   { "locals named id and grid", "{ int id = 2, grid = 1; y[0] = x[id] + grid; }", 31 },

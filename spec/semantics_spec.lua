@@ -62,6 +62,22 @@ describe("memory semantics", function()
     end, "argument 5 of atomicAdd must be a constant")
   end)
 
+  for _, own in ipairs({
+    "int atomicAdd(float a) { return 1; }",
+    "int atomicAdd(vec2 a, vec2 b, vec2 c, vec2 d, vec2 e) { return 1; }",
+  }) do
+    it("must be constant beside " .. own, function()
+      local body, message = "atomicAdd(x[0], 1, 1, 0, x[1]);", "argument 5 of atomicAdd must be a constant"
+      check.raises(function()
+        kernels.indexed("inout int x", body, { header = own })
+      end, message)
+      check.raises(function()
+        run_shader(own, body)
+      end, message)
+      assert.same({ 3, 0, 0 }, run_shader(own, "atomicAdd(x[0], 1, gl_ScopeDevice, 0, 0);"))
+    end)
+  end
+
   it("leave a shader's own functions and its other errors alone", function()
     local own = "int atomicLoad(int a, int b) { return a + b; }"
     assert.same({ 0, 2, 4 }, run_shader(own, "x[id] = atomicLoad(int(id), int(id));"))

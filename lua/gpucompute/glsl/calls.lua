@@ -78,14 +78,22 @@ function calls.members(context, T, arguments)
   return table.concat(texts, ","), is_constant
 end
 
-local function use_of(context, name, position, count)
-  local overloads = context.functions[name]
+-- The user's functions that a call may mean. With none, it is to a built-in.
+local function find_overloads(context, name, count)
+  local found = {}
+  for _, overload in ipairs(context.functions[name] or {}) do
+    if #overload.outputs == count then found[#found + 1] = overload end
+  end
+  return found[1] and found
+end
+
+local function use_of(overloads, name, position)
   if not overloads then
     if position == 1 and name:find("^atomic%u") then return name == "atomicLoad" and "read" or "atomic" end
     return BUILT_IN_OUTPUTS[name] and BUILT_IN_OUTPUTS[name][position] and "update" or "read"
   end
   for _, overload in ipairs(overloads) do
-    if #overload.outputs == count and overload.outputs[position] then return "update" end
+    if overload.outputs[position] then return "update" end
   end
   return "read"
 end
@@ -102,15 +110,17 @@ end
 ---@param arguments gpucompute.Value[]
 ---@return gpucompute.Value
 function calls.call(context, name, arguments)
-  local overloads = context.functions[name]
-  if not overloads and calls.provided[name] then return calls.provided[name](context, arguments) end
-  if not overloads and name:find("^encode_") then return encoders.call(context, name, arguments) end
-  if not overloads then semantics.check_call(context, name, arguments) end
+  local overloads = find_overloads(context, name, #arguments)
+  if not context.functions[name] then
+    if calls.provided[name] then return calls.provided[name](context, arguments) end
+    if name:find("^encode_") then return encoders.call(context, name, arguments) end
+  end
+  semantics.check_call(context, name, arguments)
   note_call(context, name)
   local texts, is_constant, writes_memory = {}, FOLDED[name] and not overloads, false
   local flags, is_guarded = {}, false
   for i, argument in ipairs(arguments) do
-    local use, flag = use_of(context, name, i, #arguments), nil
+    local use, flag = use_of(overloads, name, i), nil
     if overloads and use == "update" then
       argument, flag = unset.watch(context, argument, i)
     end

@@ -5,6 +5,7 @@ local names = require("gpucompute.glsl.names")
 local BARRIERS = names.set_of("memoryBarrier controlBarrier")
 local ATOMICS = names.set_of("Add Min Max And Or Xor Exchange CompSwap Load Store")
 local OPERANDS = { Load = 1, CompSwap = 3 }
+local FEWEST_CONSTANTS = 3 -- a scope, the kinds of storage and the order
 local MESSAGE = "argument %d of %s must be a constant"
 
 -- Only a true constant can index an array that has no size, and glslang stops at its first error. The
@@ -13,7 +14,6 @@ local PROBE = "0 * ivec2(gpc_probe\n#line %d 2\n[\n#line 1 3\n0 * int(%s)]).leng
 
 local semantics = {}
 
--- How many arguments come before the scope. Other functions have none.
 local function count_operands(name)
   if BARRIERS[name] then return 0 end
   local prefix, operation = name:match("^(%l*)[aA]tomic(%u%a*)$")
@@ -21,35 +21,49 @@ local function count_operands(name)
   return (OPERANDS[operation] or 2) + (prefix == "" and 0 or 1)
 end
 
+-- Where the scope is in a call with `count` arguments, or past them. The count alone decides, because only
+-- glslang can tell a built-in from an overload of it.
+local function find_scope(name, count)
+  local operands = count_operands(name)
+  return (count >= operands + FEWEST_CONSTANTS and operands or count) + 1
+end
+
 ---For a call in a kernel, where the rewriter knows what is constant.
 ---@param context gpucompute.Context
 ---@param name string
 ---@param arguments gpucompute.Value[]
 function semantics.check_call(context, name, arguments)
-  for i = count_operands(name) + 1, #arguments do
+  for i = find_scope(name, #arguments), #arguments do
     if not arguments[i].is_constant then context.reader:refuse(context.line, MESSAGE, i, name) end
+  end
+end
+
+-- `bounds` holds the positions of a call's parentheses and commas.
+local function add_arguments(found, name, bounds)
+  for position = find_scope(name, #bounds - 1), #bounds - 1 do
+    local first, last = bounds[position] + 1, bounds[position + 1] - 1
+    if first <= last then
+      found[#found + 1] = { first = first, last = last, message = MESSAGE:format(position, name) }
+    end
   end
 end
 
 -- The arguments that must be constant, as ranges of tokens in the order that they end.
 local function find_arguments(tokens)
-  local found, redefined, group = {}, {}, { name = "", position = 0 }
+  local found, group = {}, { name = "" }
   for i, token in ipairs(tokens.texts) do
-    if token == "," or token == ")" then
-      local name, position = group.name, group.position + 1
-      if position > count_operands(name) and not redefined[name] and i > group.first then
-        found[#found + 1] = { first = group.first, last = i - 1, message = MESSAGE:format(position, name) }
-      end
-      group.position, group.first = position, i + 1
-    end
+    if token == "," or token == ")" then group[#group + 1] = i end
     if token == "(" or token == "{" then
-      local name = token == "(" and tokens.texts[i - 1] or ""
-      if not group.outer and (tokens.texts[i - 2] or ""):find("^[%a_%]]") then redefined[name] = true end
-      group = { outer = group, name = name, position = 0, first = i + 1 }
+      local is_declaration = not group.outer and (tokens.texts[i - 2] or ""):find("^[%a_%]]")
+      group = { i, outer = group, name = token == "(" and not is_declaration and tokens.texts[i - 1] or "" }
     elseif token == ")" or token == "}" then
+      add_arguments(found, group.name, group)
       group = group.outer or group
     end
   end
+  table.sort(found, function(a, b)
+    return a.last < b.last
+  end)
   return found
 end
 
