@@ -32,9 +32,20 @@ static const luaL_Reg *const functions[] = {
     bind_view_functions,       bind_foreign_functions,
 };
 
+// Lua 5.4 fills in the metatable of its string buffers when the first one grows. If memory runs out half
+// way, no buffer of that state can grow again.
+static void grow_first_string_buffer(lua_State *L) {
+  luaL_Buffer buffer;
+  luaL_buffinit(L, &buffer);
+  for (size_t i = 0; i <= LUAL_BUFFERSIZE; i++) luaL_addchar(&buffer, ' ');
+  luaL_pushresult(&buffer);
+  lua_pop(L, 1);
+}
+
 __attribute__((visibility("default"))) int luaopen_gpucompute_core(lua_State *L);
 
 int luaopen_gpucompute_core(lua_State *L) {
+  grow_first_string_buffer(L);
   lua_newtable(L);
   for (size_t i = 0; i < GPU_COUNT_OF(classes); i++) bind_register_class(L, classes[i]);
   for (size_t i = 0; i < GPU_COUNT_OF(functions); i++) luaL_setfuncs(L, functions[i], 0);
