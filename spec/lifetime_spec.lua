@@ -95,10 +95,13 @@ describe("a buffer's life:", function()
 
   it("a thousand dropped buffers of 64 MiB never hold 1 GiB, with no call to the collector", function()
     local most = 0
-    for _ = 1, 1000 do
-      gpu.buffer("uint8_t", 64 * MIB)
-      most = math.max(most, gpu.stats().bytes, gpu.stats().reserved_bytes)
-    end
+    -- On a discrete GPU, the shared device still has the blocks that earlier specs gave back.
+    device.with({}, function()
+      for _ = 1, 1000 do
+        gpu.buffer("uint8_t", 64 * MIB)
+        most = math.max(most, gpu.stats().bytes, gpu.stats().reserved_bytes)
+      end
+    end)
     assert.is_true(most < 1024 * MIB, most / MIB .. " MiB")
   end)
 
