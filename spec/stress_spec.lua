@@ -52,6 +52,12 @@ describe("a failure is an error that changes nothing and leaks nothing", functio
     check.contains(output, "vkQueueSubmit")
   end)
 
+  it("when it is each Vulkan call's in turn, while a validated device opens", function()
+    local env = over_shim({ GPUCOMPUTE_VALIDATE = "1" })
+    local output = process.succeed(command("fail_vulkan", "1 1 opening", "1 1 opening"), { env = env })
+    check.contains(output, "vkCreateDebugUtilsMessengerEXT", "vkCreateDevice")
+  end)
+
   it("when it is a Vulkan call's, with the disk cache on", function()
     local env = over_shim({ GPUCOMPUTE_CACHE = files.temp_folder() })
     local output = process.succeed(command("fail_vulkan", "1 1 shaders", "1 1 kernels"), { env = env })

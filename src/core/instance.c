@@ -64,8 +64,9 @@ static GpuStatus listen(GpuInstance *instance, GpuError *error) {
       .pfnUserCallback = hear_complaint,
       .pUserData = instance,
   };
-  VkResult result =
-      instance->vkCreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &instance->messenger);
+  VkDebugUtilsMessengerEXT messenger;
+  VkResult result = instance->vkCreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &messenger);
+  if (result == VK_SUCCESS) instance->messenger = messenger;
   return gpu_vulkan_status(result, "starting validation", error);
 }
 
