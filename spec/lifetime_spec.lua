@@ -161,21 +161,10 @@ describe("many calls", function()
     local kernel = kernels.elementwise("vec2 a, inout int x", "x += int(a.y);")
     local buffer, a = gpu.buffer("int", 1), { 0, 1 }
     local named = { a = a, x = buffer }
-    local function kibibytes_for(calls)
-      local before = collectgarbage("count")
-      for _ = 1, calls do
-        kernel(a, buffer)
-        kernel(named)
-      end
-      return collectgarbage("count") - before
-    end
-    if jit then jit.off(kibibytes_for) end -- traces take memory too
-    collectgarbage("stop")
-    finally(function()
-      collectgarbage("restart")
+    check.no_garbage(1000, function()
+      kernel(a, buffer)
+      kernel(named)
     end)
-    kibibytes_for(1)
-    assert.equal(0, kibibytes_for(1000))
     assert.equal(2002, buffer[1])
   end)
 

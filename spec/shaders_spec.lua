@@ -126,24 +126,9 @@ describe("gpu.shader", function()
     local shader =
       declare("uniform U { vec2 uv; }; uniform sampler2D map; buffer B { vec4 b; };", "b = texture(map, uv);")
     local values = { uv = { 0, 0 }, map = gpu.image({ width = 1, height = 1 }), B = gpu.buffer("vec4", 1) }
-    local function kibibytes_for(calls)
-      local before = collectgarbage("count")
-      for _ = 1, calls do
-        shader:dispatch_groups(1, values)
-      end
-      return collectgarbage("count") - before
-    end
-    if jit then -- traces take memory too, and old ones go on growing
-      jit.off()
-      jit.flush()
-    end
-    collectgarbage("stop")
-    finally(function()
-      collectgarbage("restart")
-      if jit then jit.on() end
+    check.no_garbage(1000, function()
+      shader:dispatch_groups(1, values)
     end)
-    kibibytes_for(2)
-    assert.equal(0, kibibytes_for(1000))
   end)
 
   it("runs on the device of its buffers, and refuses a mixture", function()

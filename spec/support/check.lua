@@ -65,4 +65,29 @@ function check.same(expected, actual, context)
   check.near(expected, actual, 0, context)
 end
 
+local function kibibytes_for(calls, action)
+  local before = collectgarbage("count")
+  for _ = 1, calls do
+    action()
+  end
+  return collectgarbage("count") - before
+end
+
+-- Calls the action once to warm it up, and fails if so many more calls allocate any Lua memory.
+function check.no_garbage(calls, action)
+  if jit then -- traces take memory too, and old ones go on growing
+    jit.off()
+    jit.flush()
+  end
+  collectgarbage("stop")
+  local succeeded, result = pcall(function()
+    kibibytes_for(1, action)
+    return kibibytes_for(calls, action)
+  end)
+  collectgarbage("restart")
+  if jit then jit.on() end
+  assert(succeeded, result)
+  assert.equal(0, result)
+end
+
 return check
