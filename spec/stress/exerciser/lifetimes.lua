@@ -110,7 +110,7 @@ function steps.resurrect(world)
   local kind, held = world.random:pick(KINDS), {}
   local function arrange()
     at_collection(world, function()
-      if held.handle then world:add(kind, held.handle) end
+      if held.handle then world:add_later(kind, held.handle) end
     end)
   end
   local is_earlier = world.random:chance(0.5)

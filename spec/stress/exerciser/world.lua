@@ -21,7 +21,7 @@ function World.new(seed, makers)
 end
 
 function World:forget_handles()
-  self.pools = {}
+  self.pools, self.resurrected = {}, {}
   for kind in pairs(MOST_HANDLES) do
     self.pools[kind] = {}
   end
@@ -82,6 +82,19 @@ function World:add(kind, handle)
   return handle
 end
 
+-- For finalizers, which must leave the pools alone: LuaJIT runs them even in the middle of table.remove.
+function World:add_later(kind, handle)
+  self.resurrected[#self.resurrected + 1] = { kind = kind, handle = handle }
+end
+
+function World:add_resurrected()
+  local waiting = self.resurrected
+  self.resurrected = {}
+  for _, entry in ipairs(waiting) do
+    self:add(entry.kind, entry.handle)
+  end
+end
+
 function World.is_dead(handle)
   return handle.ended
     or handle.range and has_ended(handle.range.store)
@@ -90,6 +103,7 @@ end
 
 -- A handle of the kind, which now and then is a dead one.
 function World:pick(kind)
+  if self.resurrected[1] then self:add_resurrected() end
   local pool = self.pools[kind]
   while #pool > 0 do
     local index = self.random:integer(1, #pool)
