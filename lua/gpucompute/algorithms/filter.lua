@@ -1,5 +1,6 @@
 -- buf:filter
 local Pool = require("gpucompute.algorithms.pool")
+local Workspace = require("gpucompute.algorithms.workspace")
 local errors = require("gpucompute.errors")
 local expression = require("gpucompute.algorithms.expression")
 local gpu = require("gpucompute")
@@ -44,26 +45,26 @@ local function build(pool, text, T, header)
   })
 end
 
-local function run(pool, filter, source, length, out, count)
+local function run(workspace, filter, source, length, out, count)
   local tiles = math.max(1, math.ceil(#source / filter.tile))
   filter.kernel:dispatch(
     tiles * filter.threads,
     source,
     length,
-    pool.counters,
+    workspace.counters,
     out,
     count,
-    pool:statuses(tiles * filter.status_words, source)
+    workspace:statuses(tiles * filter.status_words, source)
   )
 end
 
 -- Counts first, which costs a second reading of the source but no memory.
-local function filter_into_new(pool, filter, source, length, count)
-  local device, T = pool.device, source.type
-  local found = pool:scratch("count", 1, source)
-  run(pool, filter, source, length, gpu.buffer(T, 0, { device = device }), found)
+local function filter_into_new(workspace, filter, source, length, count)
+  local device, T = source.device, source.type
+  local found = workspace:scratch("count", 1, source)
+  run(workspace, filter, source, length, gpu.buffer(T, 0, { device = device }), found)
   local out = gpu.buffer(T, found[1], { device = device })
-  run(pool, filter, source, length, out, count or found)
+  run(workspace, filter, source, length, out, count or found)
   return out
 end
 
@@ -84,8 +85,13 @@ return function(source, text, given)
   options.check_apart(WHAT, count, "count", source, "the buffer")
   options.check_apart(WHAT, count, "count", out, "out")
   local filter = pool:program(build, text, T, given.header)
-  length = pool:length(length, count or pool.nothing, out)
-  if not out then return filter_into_new(pool, filter, source, length, count) end
-  run(pool, filter, source, length, out, count)
+  local workspace = Workspace.take(pool)
+  length = workspace:length(length, count or pool.nothing, out)
+  if out then
+    run(workspace, filter, source, length, out, count)
+  else
+    out = filter_into_new(workspace, filter, source, length, count)
+  end
+  workspace:give_back()
   return out
 end

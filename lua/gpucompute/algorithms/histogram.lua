@@ -1,5 +1,6 @@
 -- buf:histogram
 local Pool = require("gpucompute.algorithms.pool")
+local Workspace = require("gpucompute.algorithms.workspace")
 local binning = require("gpucompute.algorithms.binning")
 local errors = require("gpucompute.errors")
 local gpu = require("gpucompute")
@@ -57,7 +58,7 @@ end
 
 local function shared_bins_for(pool, bins)
   if bins <= FEW_BINS then return FEW_BINS end
-  local most = math.min(Pool.TALLIES, math.floor(pool.limits.shared_memory / 8))
+  local most = math.min(Workspace.TALLIES, math.floor(pool.limits.shared_memory / 8))
   return bins <= most and most or 0
 end
 
@@ -74,22 +75,26 @@ return function(source, given)
   local length = options.cell(device, given, "length", WHAT)
   local shared_bins = shared_bins_for(pool, bins)
   local built = pool:program(build, T, shared_bins)
-  if built.bins ~= bins or built.min ~= min or built.max ~= max then
-    built.binning, built.bins, built.min, built.max = binning.of(T, bins, min, max), bins, min, max
+  local range = built.latest_range
+  if not (range and range.bins == bins and range.min == min and range.max == max) then
+    range = { bins = bins, min = min, max = max, binning = binning.of(T, bins, min, max) }
+    built.latest_range = range
   end
   out = out or gpu.buffer("uint", bins, { device = device })
-  length = pool:length(length, out)
-  if shared_bins == 0 or not built.binning then out:fill(0) end
-  if built.binning then
+  local workspace = Workspace.take(pool)
+  length = workspace:length(length, out)
+  if shared_bins == 0 or not range.binning then out:fill(0) end
+  if range.binning then
     local histogram = built.program
     histogram.kernel:dispatch(
       tuning.looping_groups(pool, histogram, count) * histogram.threads,
       source,
       length,
-      pool.counters,
+      workspace.counters,
       out,
-      built.binning
+      range.binning
     )
   end
+  workspace:give_back()
   return out
 end

@@ -1,5 +1,5 @@
 -- Assembles a kernel from the files of shaders/algorithms.
-local Pool = require("gpucompute.algorithms.pool")
+local Workspace = require("gpucompute.algorithms.workspace")
 local core = require("gpucompute.core")
 local expression = require("gpucompute.algorithms.expression")
 local gpu = require("gpucompute")
@@ -84,7 +84,7 @@ end
 ---@return gpucompute.Program
 function program.compile(pool, plan)
   local defines, lanes, teams = plan.defines, pool.tuning.lanes, tuning.teams(pool, plan.shape)
-  defines.LANES, defines.TEAMS, defines.FIRST_TALLY = lanes, teams, Pool.FIRST_TALLY
+  defines.LANES, defines.TEAMS, defines.FIRST_TALLY = lanes, teams, Workspace.FIRST_TALLY
   defines.ELEMENT_SIZE = plan.element.size
   local kernel = expression.compile(gpu.kernel, plan.expressions, {
     name = plan.name,
@@ -138,7 +138,7 @@ function program.compile_tiled(pool, plan)
   return program.compile(pool, plan)
 end
 
----Adds to a plan what lookback.glsl needs. Its last two arguments are then those of Pool:statuses.
+---Adds to a plan what lookback.glsl needs. Its last two arguments are then Workspace:statuses.
 ---@param pool gpucompute.Pool
 ---@param plan gpucompute.ProgramPlan
 ---@return gpucompute.Program

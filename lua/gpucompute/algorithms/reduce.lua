@@ -1,5 +1,6 @@
 -- buf:reduce
 local Pool = require("gpucompute.algorithms.pool")
+local Workspace = require("gpucompute.algorithms.workspace")
 local expression = require("gpucompute.algorithms.expression")
 local gpu = require("gpucompute")
 local operator = require("gpucompute.algorithms.operator")
@@ -36,6 +37,13 @@ local function build(pool, op, is_users, T, Result, map_text, header)
   return { program = program.compile_tiled(pool, plan), value_words = words.count(Result) }
 end
 
+-- Taken and given back like a workspace, since a finalizer may reduce before this call has read it.
+local function take_result(built, Result, device)
+  local result = built.result
+  built.result = false
+  return result or gpu.buffer(Result, 1, { memory = "shared", device = device })
+end
+
 ---@param source gpucompute.Buffer
 ---@param op gpucompute.Operator
 ---@param given? gpucompute.ReduceOptions
@@ -50,20 +58,23 @@ return function(source, op, given)
   local length = options.cell(device, given, "length", WHAT)
   if not out then options.check_not_recording(device, WHAT) end
   local built = pool:program(build, text, is_users, T, Result, given.map, given.header)
-  if not (out or built.result) then
-    built.result = gpu.buffer(Result, 1, { memory = "shared", device = device })
-  end
+  local result = out or take_result(built, Result, device)
   local reduce = built.program
   local affordable = math.max(1, math.floor(count * T.size / (program.SCRATCH_RATIO * 4 * built.value_words)))
   local groups = math.min(tuning.looping_groups(pool, reduce, count), affordable)
+  local workspace = Workspace.take(pool)
   reduce.kernel:dispatch(
     groups * reduce.threads,
     source,
     length or pool.nothing,
-    pool.counters,
-    out or built.result,
-    pool:scratch("work", groups * built.value_words, source),
+    workspace.counters,
+    result,
+    workspace:scratch("work", groups * built.value_words, source),
     identity
   )
-  return out or built.result:read()[1]
+  workspace:give_back()
+  if out then return out end
+  local value = result:read()[1]
+  built.result = result
+  return value
 end

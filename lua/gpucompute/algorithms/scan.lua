@@ -1,9 +1,10 @@
 -- buf:scan
 local Pool = require("gpucompute.algorithms.pool")
+local Workspace = require("gpucompute.algorithms.workspace")
 local gpu = require("gpucompute")
 local operator = require("gpucompute.algorithms.operator")
 local options = require("gpucompute.algorithms.options")
-local program = require("gpucompute.algorithms.program")
+local scan_program = require("gpucompute.algorithms.scan_program")
 
 ---@class gpucompute.ScanOptions
 ---@field op? gpucompute.Operator "+" by default
@@ -14,22 +15,6 @@ local program = require("gpucompute.algorithms.program")
 
 local WHAT = "buf:scan"
 local KEYS = { op = true, inclusive = true, out = true, length = true, header = true }
-
-local function build(pool, op, is_users, T, inclusive, in_place, header)
-  local plan = {
-    name = "scan",
-    shape = pool.tuning.shapes.scan,
-    element = T,
-    value = T,
-    args = { { "target_buffer", gpu.output(T) } },
-    files = { "load", "combine", "lookback", "scan" },
-    defines = { ITEM_T = "VALUE_T", NO_ITEM = "IDENTITY", INCLUSIVE = inclusive, IN_PLACE = in_place },
-    header = header,
-    expressions = {},
-  }
-  operator.add_to(plan, op, is_users)
-  return program.compile_looking_back(pool, plan)
-end
 
 ---@param source gpucompute.Buffer
 ---@param given? gpucompute.ScanOptions
@@ -43,17 +28,10 @@ return function(source, given)
   local out = options.buffer(device, given, "out", WHAT, T, count)
   local length = options.cell(device, given, "length", WHAT)
   local in_place = options.is_in_place(source, out, WHAT)
-  local scan = pool:program(build, op, is_users, T, inclusive, in_place, given.header)
+  local scan = pool:program(scan_program.build, op, is_users, T, inclusive, in_place, given.header)
   out = out or gpu.buffer(T, count, { device = device })
-  local tiles = math.max(1, math.ceil(count / scan.tile))
-  scan.kernel:dispatch(
-    tiles * scan.threads,
-    source,
-    pool:length(length, out),
-    pool.counters,
-    out,
-    identity,
-    pool:statuses(tiles * scan.status_words, source)
-  )
+  local workspace = Workspace.take(pool)
+  scan_program.run(scan, workspace, source, length, out, identity)
+  workspace:give_back()
   return out
 end

@@ -1,9 +1,10 @@
 -- buf:sort
 local Pool = require("gpucompute.algorithms.pool")
+local Workspace = require("gpucompute.algorithms.workspace")
 local build = require("gpucompute.algorithms.sort_programs")
 local errors = require("gpucompute.errors")
 local options = require("gpucompute.algorithms.options")
-local scan = require("gpucompute.algorithms.scan")
+local scan_program = require("gpucompute.algorithms.scan_program")
 local tuning = require("gpucompute.algorithms.tuning")
 
 ---@class gpucompute.SortOptions
@@ -17,21 +18,22 @@ local KEYS = { by = true, values = true, descending = true, length = true }
 local DIGITS = 256
 local MAX_SWEPT = 2 ^ 30 - 2 ^ 16 -- Onesweep counts in 30 bits, a tile's padding included
 
-local function spare_for(pool, name, buffer)
-  return buffer and pool:scratch(name, math.ceil(#buffer * buffer.type.size / 4), buffer) or pool.nothing
+local function spare_for(workspace, name, buffer)
+  return workspace:scratch(name, math.ceil(#buffer * buffer.type.size / 4), buffer)
 end
 
-local function run(pool, programs, source, values, length, order_mask)
+local function run(pool, workspace, programs, source, values, length, order_mask)
   local segments = math.ceil(#source / programs.segment)
-  local spare, spare_values = spare_for(pool, "spare", source), spare_for(pool, "spare values", values)
-  local counts = pool:scratch("work", segments * DIGITS, source)
-  length = pool:length(length, source, values)
+  local spare = spare_for(workspace, "spare", source)
+  local spare_values = values and spare_for(workspace, "spare values", values) or pool.nothing
+  local counts = workspace:scratch("work", segments * DIGITS, source)
+  length = workspace:length(length, source, values)
   local function dispatch(step, groups, pass)
     step.kernel:dispatch(
       groups * step.threads,
       source,
       length,
-      pool.counters,
+      workspace.counters,
       counts,
       segments * DIGITS,
       pass,
@@ -51,7 +53,7 @@ local function run(pool, programs, source, values, length, order_mask)
   counts = counts:slice(1, segments * DIGITS)
   for pass = 0, programs.passes - 1 do
     dispatch(programs.count, segments, pass)
-    scan(counts, { out = counts })
+    scan_program.run(programs.scan, workspace, counts, nil, counts, 0)
     dispatch(programs.move, segments, pass)
   end
 end
@@ -69,6 +71,9 @@ return function(source, given)
   options.check_apart(WHAT, values, "values", source, "the buffer")
   local may_sweep = pool.tuning.onesweep and count <= MAX_SWEPT
   local programs = pool:program(build, T, by, values and values.type, may_sweep)
-  if count > 0 then run(pool, programs, source, values, length, descending and 0xFFFFFFFF or 0) end
+  if count == 0 then return source end
+  local workspace = Workspace.take(pool)
+  run(pool, workspace, programs, source, values, length, descending and 0xFFFFFFFF or 0)
+  workspace:give_back()
   return source
 end

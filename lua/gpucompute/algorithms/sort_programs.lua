@@ -1,7 +1,8 @@
--- Compiles the two kernels of a radix sort: one counts digits, the other moves the elements.
+-- Compiles the kernels of a radix sort: one counts digits, and another moves the elements.
 local errors = require("gpucompute.errors")
 local gpu = require("gpucompute")
 local program = require("gpucompute.algorithms.program")
+local scan_program = require("gpucompute.algorithms.scan_program")
 local tuning = require("gpucompute.algorithms.tuning")
 local words = require("gpucompute.algorithms.words")
 
@@ -12,6 +13,7 @@ local COMPONENTS = { x = 0, y = 1, z = 2, w = 3 }
 ---@class gpucompute.SortPrograms
 ---@field count gpucompute.Program
 ---@field move gpucompute.Program
+---@field scan gpucompute.Program|false sums the counts, unless Onesweep does
 ---@field onesweep boolean
 ---@field segment integer the elements of a workgroup of `move`
 ---@field passes integer
@@ -122,6 +124,7 @@ return function(pool, T, by, Value, may_sweep)
       defines,
       { "sort_tile", onesweep and "sort_onesweep" or "sort_portable" }
     ),
+    scan = not onesweep and pool:program(scan_program.build, "+", false, gpu.type("uint"), false, true),
     onesweep = onesweep,
     segment = segment,
     passes = defines.KEY_SIZE,
