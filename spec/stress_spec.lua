@@ -45,6 +45,12 @@ describe("random calls agree with a model", function()
   end)
 end)
 
+describe("every feature gives the right result", function()
+  it("when a finalizer uses it too, in the middle of a call", function()
+    assert.is_true(count_in(process.succeed(command("interrupt", "1 0.04", "1 1")), "interruptions") > 50)
+  end)
+end)
+
 describe("a failure is an error that changes nothing and leaks nothing", function()
   it("when it is a Vulkan call's", function()
     local output = process.succeed(command("fail_vulkan", "1 12", "1 1"), { env = over_shim() })
