@@ -13,12 +13,8 @@
 
 uint from_lane(uint word, uint lane) { return subgroupShuffle(word, lane); }
 
-#if defined(GPUCOMPUTE_CUTS_LOOPS) && LANES > 8
-// On a CPU without AVX-512, lavapipe's LLVM 15 crashes compiling a shuffle up by 8 of 16 lanes.
+// Not subgroupShuffleUp: on a CPU without AVX-512, lavapipe's LLVM 15 crashes compiling one by 8 of 16 lanes.
 uint from_lower_lane(uint word, uint distance) { return from_lane(word, (LANE - distance) % LANES); }
-#else
-uint from_lower_lane(uint word, uint distance) { return subgroupShuffleUp(word, distance); }
-#endif
 
 uvec2 lanes_where(bool condition) {
   uvec4 votes = subgroupBallot(condition);
