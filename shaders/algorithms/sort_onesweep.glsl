@@ -12,13 +12,16 @@ uvec2 status_address(uint tile, uint k) {
   return gpc_offset(gpc_address(status_buffer), tile * DIGITS + own_digit(k), 4u);
 }
 
+// Keys that change during the sort can overflow the count, and a wrong state would be waited on for ever.
+uint running_status(uint total) { return RUNNING_TOTAL | total & COUNT_MASK; }
+
 uint digit_starts[OWN_DIGITS]; // in the first tile
 
 void announce_count(uint tile, uint k, uint count) {
   uint status = TILE_TOTAL | count;
   if (tile == 0u) {
     digit_starts[k] = atomicExchange(counter_buffer[FIRST_TALLY + sort_pass * DIGITS + own_digit(k)], 0u);
-    status = RUNNING_TOTAL | digit_starts[k] + count;
+    status = running_status(digit_starts[k] + count);
   }
   store_shared_word(status_address(tile, k), 0u, status);
 }
@@ -42,7 +45,7 @@ uint first_index(uint tile, uint k, uint count) {
     }
   }
   total &= COUNT_MASK;
-  store_shared_word(status_address(tile, k), 0u, RUNNING_TOTAL | total + count);
+  store_shared_word(status_address(tile, k), 0u, running_status(total + count));
   return total;
 }
 

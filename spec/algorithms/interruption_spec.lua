@@ -1,14 +1,17 @@
 local Pool = require("gpucompute.algorithms.pool")
+local Workspace = require("gpucompute.algorithms.workspace")
 local check = require("spec.support.check")
 local device = require("spec.support.device")
 local gpu = require("gpucompute")
 local interrupting = require("spec.support.interrupting")
+local lists = require("spec.support.lists")
 local new_random = require("spec.support.random")
 local reference = require("spec.support.reference")
 local samples = require("spec.support.samples")
 
 -- Both counts fit one tile, so Onesweep waits for no other workgroup and runs on any device.
 local FEWER, MORE = 90, 130
+local GUARDED = 9 * FEWER -- words
 
 local function is_third(x)
   return x % 3 == 0
@@ -84,5 +87,35 @@ for _, method in ipairs({ "Onesweep", "the portable sort" }) do
         check.same(sorted, others:read())
       end)
     end)
+  end)
+
+  describe("with " .. method .. ", a sort whose keys keep changing", function()
+    for _, Value in ipairs({ "uint", "uvec3" }) do
+      it("writes nothing past them, its " .. Value .. " values or its scratch", function()
+        on_new_device(function()
+          local guarded = { gpu.buffer("uint", GUARDED), gpu.buffer("uint", GUARDED) }
+          local keys, values = guarded[1]:slice(1, FEWER), guarded[2]:cast(Value):slice(1, FEWER)
+          local workspace = Workspace.take(Pool.of(gpu.device()))
+          guarded[3] = workspace:scratch("spare", GUARDED, keys)
+          guarded[4] = workspace:scratch("spare values", GUARDED, values)
+          workspace:give_back()
+          for i, buffer in ipairs(guarded) do
+            buffer:fill(i)
+          end
+          local digit = 0
+          run_interrupted(function()
+            keys:sort({ values = values })
+          end, function()
+            digit = (digit + 1) % 256 -- a higher digit starts where the keys that were counted end
+            keys:fill(digit * 0x01010101)
+            values:cast("uint"):fill(0)
+          end)
+          for i, buffer in ipairs(guarded) do
+            local used = i % 2 == 1 and FEWER or #values:cast("uint")
+            check.same(lists.repeated(GUARDED - used, i), buffer:read(used + 1), "buffer " .. i)
+          end
+        end)
+      end)
+    end
   end)
 end
