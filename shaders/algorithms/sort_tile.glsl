@@ -23,14 +23,9 @@ void set_slot(uint row, uint slot) {
 
 uint slot_of(uint row) { return slot_pairs[row / 2u] >> row % 2u * 16u & 0xFFFFu; }
 
-// Keys that changed after they were counted, as a host's array can, must not send an element past the end.
-uint new_index(uint digit, uint slot) {
-  return min(digit_bases[digit] + slot, uint(source_buffer.length()) - 1u);
-}
-
 uvec2 route_of(uint slot) {
   uint note = SORTED(0u, slot);
-  return uvec2(first_in_tile + (note >> 8), new_index(note % DIGITS, slot));
+  return uvec2(first_in_tile + (note >> 8), digit_bases[note % DIGITS] + slot);
 }
 
 uvec2 lanes_alike(uint digit, uint bit) {
@@ -105,7 +100,7 @@ void place_key(uint row, uvec2 key) {
 // Returns its new index.
 uint write_key(uint slot) {
   uvec2 key = uvec2(SORTED(0u, slot), KEY_WORDS == 2u ? SORTED(PLANES - 1u, slot) : 0u);
-  uint index = new_index(digit_of(key, sort_pass), slot);
+  uint index = digit_bases[digit_of(key, sort_pass)] + slot;
   ElementWords target = ElementWords(gpc_offset(element_address(!reads_spare()), index, ELEMENT_SIZE));
   UNROLLED(w, KEY_WORDS) target.at[w] = key[w];
   return index;
@@ -158,10 +153,15 @@ void sort_tile(uint tile, uint count) {
   load_keys(element_address(reads_spare()), first_in_tile + TEAM * RUN, count, keys);
   uint counts[OWN_DIGITS], starts[OWN_DIGITS];
   plan_slots(tile, keys, counts, starts);
+  // Leaves out the padding. Done any later, it makes NVIDIA's code for pairs a third slower.
+  FOR_OWN_DIGITS(k) counts[k] = min(counts[k], count - first_in_tile - starts[k]);
   FOR_ROWS(set_slot(row, take_slot(digit_of(keys[row], sort_pass))))
   barrier();
   UNROLLED(row, ROWS) place_key(row, keys[row]);
-  FOR_OWN_DIGITS(k) digit_bases[own_digit(k)] = first_index(tile, k, counts[k]) - starts[k];
+  FOR_OWN_DIGITS(k) {
+    // Keys that changed after they were counted, as a host's array can, must not lead past the end.
+    digit_bases[own_digit(k)] = min(first_index(tile, k, counts[k]), count - counts[k]) - starts[k];
+  }
   barrier();
   write_tile(min(count - first_in_tile, TILE));
 }
