@@ -22,6 +22,7 @@ local USUAL_SHARED_MEMORY = 32768 -- Vulkan promises only half
 local tuning = {}
 
 ---On NVIDIA, a filter or a sort with a few more words fits fewer workgroups, and takes a third longer.
+---Fewer words can slow a sort of pairs as much, so measure any change.
 ---@return table<string, gpucompute.TileShape>
 function tuning.gpu_shapes()
   return {
