@@ -13,9 +13,6 @@
 
 uint from_lane(uint word, uint lane) { return subgroupShuffle(word, lane); }
 
-// Not subgroupShuffleUp: on a CPU without AVX-512, lavapipe's LLVM 15 crashes compiling one by 8 of 16 lanes.
-uint from_lower_lane(uint word, uint distance) { return from_lane(word, (LANE - distance) % LANES); }
-
 uvec2 lanes_where(bool condition) {
   uvec4 votes = subgroupBallot(condition);
   return uvec2(votes.x, LANES > 32u ? votes.y : 0u);
@@ -30,12 +27,14 @@ void team_barrier() {
 #define TEAM gl_LocalInvocationIndex
 
 uint from_lane(uint word, uint lane) { return word; }
-uint from_lower_lane(uint word, uint distance) { return word; }
 uvec2 lanes_where(bool condition) { return uvec2(condition, 0u); }
 void team_barrier() {}
 #endif
 
 #define THREAD (TEAM * LANES + LANE)
+
+// Not subgroupShuffleUp: on a CPU without AVX-512, lavapipe's LLVM 15 crashes compiling one by 8 of 16 lanes.
+uint from_lower_lane(uint word, uint distance) { return from_lane(word, (LANE - distance) % LANES); }
 
 // -1 if there is none.
 int last_lane_where(bool condition) {

@@ -102,13 +102,13 @@ for _, method in ipairs({ "Onesweep", "the portable sort" }) do
           for i, buffer in ipairs(guarded) do
             buffer:fill(i)
           end
+          values:cast("uint"):fill(0) -- unlike any guard
           local digit = 0
           run_interrupted(function()
             keys:sort({ values = values })
           end, function()
             digit = (digit + 1) % 256 -- a higher digit starts where the keys that were counted end
             keys:fill(digit * 0x01010101)
-            values:cast("uint"):fill(0)
           end)
           for i, buffer in ipairs(guarded) do
             local used = i % 2 == 1 and FEWER or #values:cast("uint")
