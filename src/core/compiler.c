@@ -1,11 +1,11 @@
 #include "core/compiler.h"
 #include "core/process.h"
 #include "core/state.h"
+#include "core/thread.h"
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
 #include <glslang/build_info.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -98,16 +98,8 @@ static void *run_translation(void *context) {
 
 // glslang recurses once for each operand of an expression, and the caller's stack may be small.
 static GpuStatus translate_on_own_stack(const char *source, Goal goal, GpuCompilerOutput *output) {
-  Translation translation = {source, goal, output, GPU_OUT_OF_MEMORY};
-  pthread_attr_t attributes;
-  pthread_t thread;
-  if (pthread_attr_init(&attributes) != 0) return GPU_OUT_OF_MEMORY;
-  if (pthread_attr_setstacksize(&attributes, STACK_SIZE) == 0 &&
-      pthread_create(&thread, &attributes, run_translation, &translation) == 0) {
-    pthread_join(thread, NULL);
-  }
-  pthread_attr_destroy(&attributes);
-  return translation.status;
+  Translation translation = {source, goal, output, GPU_OK};
+  return gpu_thread_run(run_translation, &translation, STACK_SIZE) ? translation.status : GPU_OUT_OF_MEMORY;
 }
 
 static GpuStatus recall_or_translate(GpuCache *cache, const char *source, Goal goal, GpuStats *stats,

@@ -1,0 +1,14 @@
+#include "core/thread.h"
+
+#include <pthread.h>
+
+bool gpu_thread_run(GpuJob *job, void *context, size_t stack_size) {
+  pthread_attr_t attributes;
+  pthread_t thread;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  bool has_started = pthread_attr_setstacksize(&attributes, stack_size) == 0 &&
+                     pthread_create(&thread, &attributes, job, context) == 0;
+  if (has_started) pthread_join(thread, NULL);
+  pthread_attr_destroy(&attributes);
+  return has_started;
+}
