@@ -1,5 +1,6 @@
 -- The module inside C programs that own several Lua states.
 local files = require("spec.support.files")
+local over_shim = require("spec.support.over_shim")
 local process = require("spec.support.process")
 
 -- Raises unless a kernel gives the right answer for the number that the host passes.
@@ -29,8 +30,8 @@ local KEEPER = [[
   print("footprint", round, require("spec.support.footprint")())
 ]]
 
-local function host(name, arguments, options)
-  return process.succeed(process.quote(files.built("spec/" .. name)) .. " " .. arguments, options)
+local function host(name)
+  return process.quote(files.built("spec/" .. name))
 end
 
 local function count_right(output)
@@ -39,9 +40,15 @@ end
 
 local function run_states(count, options)
   local scripts = files.temp("use.lua", USE) .. " " .. files.temp("keeper.lua", KEEPER)
-  local output = host("states", count .. " " .. scripts, options)
+  local output = process.succeed(("%s %d %s"):format(host("states"), count, scripts), options)
   assert.equal(count, count_right(output))
   return output
+end
+
+-- The timeout turns a deadlock into a failure.
+local function run_threads(source, options)
+  local command = ("timeout 120 %s %s"):format(host("threads"), files.temp("use.lua", source))
+  assert.equal(8, count_right(process.succeed(command, options)))
 end
 
 describe("a C host", function()
@@ -58,6 +65,11 @@ describe("a C host", function()
   end)
 
   it("opens a device on each of 8 threads at once", function()
-    assert.equal(8, count_right(host("threads", files.temp("use.lua", USE))))
+    run_threads(USE)
+  end)
+
+  it("lets threads list, open and close devices, and end, where drivers cannot do two at once", function()
+    local env = over_shim({ SHIM_FORBID_OVERLAP = "1", GPUCOMPUTE_VALIDATE = false })
+    run_threads('require("gpucompute").devices()' .. USE, { env = env })
   end)
 end)

@@ -158,14 +158,26 @@ static GpuStatus enumerate(GpuInstance *instance, Candidates *found, GpuError *e
   return GPU_OK;
 }
 
-GpuStatus gpu_list_adapters(GpuAdapterList *list, GpuError *error) {
-  GpuInstance instance = {0};
+typedef struct {
   Candidates found;
-  GpuStatus status = gpu_instance_create(&instance, false, error);
-  if (status == GPU_OK) status = enumerate(&instance, &found, error);
-  if (status == GPU_OK) *list = found.list;
+  GpuError *error;
+  GpuStatus status;
+} Listing;
+
+static void *run_listing(void *context) {
+  Listing *listing = context;
+  GpuInstance instance = {0};
+  listing->status = gpu_instance_create(&instance, false, listing->error);
+  if (listing->status == GPU_OK) listing->status = enumerate(&instance, &listing->found, listing->error);
   gpu_instance_destroy(&instance);
-  return status;
+  return NULL;
+}
+
+GpuStatus gpu_list_adapters(GpuAdapterList *list, GpuError *error) {
+  Listing listing = {.error = error};
+  gpu_process_run_in_turn(run_listing, &listing);
+  if (listing.status == GPU_OK) *list = listing.found.list;
+  return listing.status;
 }
 
 static bool contains_in_any_case(const char *text, const char *part) {

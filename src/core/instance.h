@@ -35,7 +35,8 @@ typedef struct {
   GpuError complaint;
 } GpuInstance;
 
-// `instance` starts zeroed, must not move, and needs destroying even if this fails.
+// Both run under gpu_process_run_in_turn. `instance` starts zeroed, must not move, and needs destroying even
+// if creating it fails.
 GpuStatus gpu_instance_create(GpuInstance *instance, bool validate, GpuError *error);
 void gpu_instance_destroy(GpuInstance *instance);
 // Takes the functions of an instance that someone else will destroy.

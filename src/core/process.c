@@ -3,13 +3,18 @@
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <pthread.h>
-#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define EXIT_PATIENCE_NS 10000000000ULL
 
+enum { DRIVER_STACK_SIZE = 8 << 20 }; // what a main thread usually has
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static GpuDevice *watched;
-static _Atomic(VkInstance) kept_instance;
+
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static VkInstance kept_instance;
 
 static void load_volk(void) {
   (void)volkInitialize(); // failure leaves vkGetInstanceProcAddr NULL
@@ -38,9 +43,19 @@ void gpu_process_start_compiler(void) {
   pthread_once(&once, start_glslang);
 }
 
+// NVIDIA's driver deadlocks if a thread that ran such a job ends while another thread destroys a device. So
+// the job gets a thread that ends within the turn. The main thread needs none: it ends with the process.
+void gpu_process_run_in_turn(GpuJob *job, void *context) {
+  bool is_main_thread = syscall(SYS_gettid) == getpid();
+  pthread_mutex_lock(&turn);
+  if (is_main_thread || !gpu_thread_run(job, context, DRIVER_STACK_SIZE)) job(context);
+  pthread_mutex_unlock(&turn);
+}
+
 bool gpu_process_keep_instance(VkInstance instance) {
-  VkInstance none = VK_NULL_HANDLE;
-  return atomic_compare_exchange_strong(&kept_instance, &none, instance);
+  if (kept_instance) return false;
+  kept_instance = instance;
+  return true;
 }
 
 bool gpu_process_has_instance(void) {

@@ -39,7 +39,6 @@ EXPORTED int shim_run(lua_State *L) {
   return 2;
 }
 
-#define ALLOCATOR const VkAllocationCallbacks *allocator
 #define USUAL(X, Kind) X(vkCreate##Kind, vkDestroy##Kind, VkDevice, Vk##Kind##CreateInfo, Vk##Kind)
 #define OBJECTS(X)                                                                                           \
   USUAL(X, Buffer)                                                                                           \

@@ -4,7 +4,7 @@
 //   SHIM_LOSE_WHEN     while this file exists, submissions and waits report the device lost
 //   SHIM_STALL_WHEN    while this file exists, no work seems to end
 //   SHIM_EXHAUST_WHEN  while this file exists, device memory cannot be allocated
-// failures.c and reorder.c add to that. It serves one thread, and one driver.
+// failures.c, overlap.c and reorder.c add to that. It serves one driver and, but for overlap.c, one thread.
 #include "shim.h"
 
 #include <dlfcn.h>
@@ -73,8 +73,8 @@ static VkResult shim_vkGetSemaphoreCounterValue(VkDevice device, VkSemaphore sem
   return result;
 }
 
-static VkResult shim_vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
-                                      const VkAllocationCallbacks *allocator, VkDeviceMemory *memory) {
+static VkResult shim_vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info, ALLOCATOR,
+                                      VkDeviceMemory *memory) {
   if (staged("SHIM_EXHAUST_WHEN")) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   return real.vkAllocateMemory(device, info, allocator, memory);
 }
@@ -86,7 +86,7 @@ static PFN_vkVoidFunction shim_vkGetDeviceProcAddr(VkDevice device, const char *
 }
 
 static PFN_vkVoidFunction wrap(const char *wanted, PFN_vkVoidFunction function) {
-  function = wrap_failures(wanted, wrap_reordering(wanted, function));
+  function = wrap_overlaps(wanted, wrap_failures(wanted, wrap_reordering(wanted, function)));
   WRAPPED(WRAP)
   return function;
 }

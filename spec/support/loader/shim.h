@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+#define ALLOCATOR const VkAllocationCallbacks *allocator
 #define DECLARE(name, ...) PFN_##name name;
 #define WRAP(name, ...)                                                                                      \
   if (function && strcmp(wanted, #name) == 0) {                                                              \
@@ -18,6 +19,7 @@
   }
 
 PFN_vkVoidFunction wrap_failures(const char *wanted, PFN_vkVoidFunction function);
+PFN_vkVoidFunction wrap_overlaps(const char *wanted, PFN_vkVoidFunction function);
 PFN_vkVoidFunction wrap_reordering(const char *wanted, PFN_vkVoidFunction function);
 
 #endif
