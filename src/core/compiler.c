@@ -87,19 +87,18 @@ typedef struct {
   const char *source;
   Goal goal;
   GpuCompilerOutput *output;
-  GpuStatus status;
 } Translation;
 
-static void *run_translation(void *context) {
-  Translation *translation = context;
-  translation->status = translate(translation->source, translation->goal, translation->output);
-  return NULL;
+static GpuStatus run_translation(void *context) {
+  const Translation *translation = context;
+  return translate(translation->source, translation->goal, translation->output);
 }
 
 // glslang recurses once for each operand of an expression, and the caller's stack may be small.
 static GpuStatus translate_on_own_stack(const char *source, Goal goal, GpuCompilerOutput *output) {
-  Translation translation = {source, goal, output, GPU_OK};
-  return gpu_thread_run(run_translation, &translation, STACK_SIZE) ? translation.status : GPU_OUT_OF_MEMORY;
+  Translation translation = {source, goal, output};
+  GpuStatus status;
+  return gpu_thread_run(run_translation, &translation, STACK_SIZE, &status) ? status : GPU_OUT_OF_MEMORY;
 }
 
 static GpuStatus recall_or_translate(GpuCache *cache, const char *source, Goal goal, GpuStats *stats,

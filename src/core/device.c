@@ -25,33 +25,24 @@ GpuStatus gpu_pipeline_layout_create(GpuDevice *device, const VkDescriptorSetLay
   return GPU_OK;
 }
 
-static GpuStatus create_own(GpuDevice *device, const GpuDeviceOptions *options) {
+typedef struct {
+  GpuDevice *device;
+  const GpuDeviceOptions *options;
+} Creation;
+
+static GpuStatus create_own(void *context) {
+  const Creation *creation = context;
+  GpuDevice *device = creation->device;
+  const GpuDeviceOptions *options = creation->options;
   GPU_TRY(gpu_instance_create(&device->instance, options->validate, &device->error));
   GPU_TRY(gpu_instance_choose(&device->instance, options, &device->physical, &device->info.adapter,
                               &device->error));
   return gpu_negotiate_device(device, options->without);
 }
 
-typedef struct {
-  GpuDevice *device;
-  const GpuDeviceOptions *options;
-  GpuStatus status;
-} Creation;
-
-static void *run_creation(void *context) {
-  Creation *creation = context;
-  creation->status = create_own(creation->device, creation->options);
-  return NULL;
-}
-
-static GpuStatus create_in_turn(GpuDevice *device, const GpuDeviceOptions *options) {
-  Creation creation = {device, options, GPU_OK};
-  gpu_process_run_in_turn(run_creation, &creation);
-  return creation.status;
-}
-
 static GpuStatus start(GpuDevice *device, const GpuDeviceOptions *options) {
-  GPU_TRY(options->host ? gpu_hosted_adopt(device, options->host) : create_in_turn(device, options));
+  GPU_TRY(options->host ? gpu_hosted_adopt(device, options->host)
+                        : gpu_process_run_in_turn(create_own, &(Creation){device, options}));
   // Kernels reach buffers by address, so one layout with only push constants serves all that use no image.
   GPU_TRY(gpu_pipeline_layout_create(device, NULL, 0, &device->pipeline_layout));
   GPU_TRY(gpu_queue_start(device));
@@ -99,18 +90,18 @@ static void destroy_contents(GpuDevice *device) {
   device->vk.vkDestroyPipelineLayout(device->handle, device->pipeline_layout, NULL);
 }
 
-static void *destroy_own(void *context) {
+static GpuStatus destroy_own(void *context) {
   GpuDevice *device = context;
   if (device->handle) device->vk.vkDestroyDevice(device->handle, NULL);
   gpu_instance_destroy(&device->instance);
-  return NULL;
+  return GPU_OK;
 }
 
 void gpu_device_close(GpuDevice *device) {
   if (device->state == GPU_DEVICE_CLOSED) return;
   gpu_process_unwatch(device);
   if (device->handle) destroy_contents(device);
-  if (!device->is_hosted) gpu_process_run_in_turn(destroy_own, device);
+  if (!device->is_hosted) (void)gpu_process_run_in_turn(destroy_own, device);
   device->state = GPU_DEVICE_CLOSED;
 }
 

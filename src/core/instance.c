@@ -159,25 +159,23 @@ static GpuStatus enumerate(GpuInstance *instance, Candidates *found, GpuError *e
 }
 
 typedef struct {
-  Candidates found;
+  GpuAdapterList *list;
   GpuError *error;
-  GpuStatus status;
 } Listing;
 
-static void *run_listing(void *context) {
-  Listing *listing = context;
+static GpuStatus list_adapters(void *context) {
+  const Listing *listing = context;
   GpuInstance instance = {0};
-  listing->status = gpu_instance_create(&instance, false, listing->error);
-  if (listing->status == GPU_OK) listing->status = enumerate(&instance, &listing->found, listing->error);
+  Candidates found;
+  GpuStatus status = gpu_instance_create(&instance, false, listing->error);
+  if (status == GPU_OK) status = enumerate(&instance, &found, listing->error);
+  if (status == GPU_OK) *listing->list = found.list;
   gpu_instance_destroy(&instance);
-  return NULL;
+  return status;
 }
 
 GpuStatus gpu_list_adapters(GpuAdapterList *list, GpuError *error) {
-  Listing listing = {.error = error};
-  gpu_process_run_in_turn(run_listing, &listing);
-  if (listing.status == GPU_OK) *list = listing.found.list;
-  return listing.status;
+  return gpu_process_run_in_turn(list_adapters, &(Listing){list, error});
 }
 
 static bool contains_in_any_case(const char *text, const char *part) {

@@ -45,11 +45,13 @@ void gpu_process_start_compiler(void) {
 
 // NVIDIA's driver deadlocks if a thread that ran such a job ends while another thread destroys a device. So
 // the job gets a thread that ends within the turn. The main thread needs none: it ends with the process.
-void gpu_process_run_in_turn(GpuJob *job, void *context) {
+GpuStatus gpu_process_run_in_turn(GpuJob *job, void *context) {
   bool is_main_thread = syscall(SYS_gettid) == getpid();
+  GpuStatus status;
   pthread_mutex_lock(&turn);
-  if (is_main_thread || !gpu_thread_run(job, context, DRIVER_STACK_SIZE)) job(context);
+  if (is_main_thread || !gpu_thread_run(job, context, DRIVER_STACK_SIZE, &status)) status = job(context);
   pthread_mutex_unlock(&turn);
+  return status;
 }
 
 bool gpu_process_keep_instance(VkInstance instance) {

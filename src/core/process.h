@@ -15,7 +15,7 @@ void gpu_process_start_compiler(void);
 
 // Runs a job that makes or destroys instances or devices. Such jobs take turns, since the loader's lists of
 // them race. Only they may call the two functions below.
-void gpu_process_run_in_turn(GpuJob *job, void *context);
+GpuStatus gpu_process_run_in_turn(GpuJob *job, void *context);
 
 // True for the first instance that is offered, which must then never be destroyed. The loader unloads a
 // driver with its last instance, and NVIDIA's stops working after some dozens of reloads.

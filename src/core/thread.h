@@ -2,12 +2,14 @@
 #ifndef GPU_THREAD_H
 #define GPU_THREAD_H
 
+#include "core/error.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef void *GpuJob(void *context); // the result is ignored
+typedef GpuStatus GpuJob(void *context);
 
 // The stack size is address space. False if no thread could start, and so the job did not run.
-bool gpu_thread_run(GpuJob *job, void *context, size_t stack_size);
+bool gpu_thread_run(GpuJob *job, void *context, size_t stack_size, GpuStatus *status);
 
 #endif
