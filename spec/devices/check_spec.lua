@@ -28,7 +28,7 @@ describe("gpucompute-check", function()
     assert.equal(0, status)
   end)
 
-  it("fails for a wrong value, from a driver that lies about its subgroups #posix #slow", function()
+  it("fails for a wrong value, from a driver that lies about its subgroups #cpu #posix #slow", function()
     local liar = { real_lanes = 8, subgroupSize = 16, minSubgroupSize = 16, maxSubgroupSize = 16 }
     local output, status = run("transfers reduce", disguise.env(liar))
     assert.truthy(output:find("transfers +ok\n +reduce +FAILED: the sum is %d+, but should be %d+\n"), output)
@@ -37,7 +37,7 @@ describe("gpucompute-check", function()
     assert.equal(1, status)
   end)
 
-  it("opens the device that it is told to, and skips what that lacks #posix", function()
+  it("opens the device that it is told to, and skips what that lacks #cpu #posix", function()
     local output, status =
       run("--device 2 --without float64 'scan of doubles'", disguise.env("amd", "nvidia"))
     check.contains(output, "[1] Imitated AMD", "Driver    nvidia_proprietary", "skipped: needs float64")
@@ -51,7 +51,7 @@ describe("gpucompute-check", function()
     assert.equal(2, status)
   end)
 
-  it("says what a device lacks where none can be used #posix", function()
+  it("says what a device lacks where none can be used #cpu #posix", function()
     local output, status = run("", disguise.env({ "mali", scalarBlockLayout = false }))
     check.contains(output, "Nothing was checked: Imitated Mali lacks the Vulkan feature scalarBlockLayout")
     assert.equal(2, status)
@@ -65,7 +65,7 @@ describe("gpucompute-check", function()
     end
   end)
 
-  it("is installed by make, and finds its modules from any folder #packaging #posix #slow", function()
+  it("is installed by make, and finds its modules from any folder #cpu #packaging #posix #slow", function()
     local prefix = files.temp_folder()
     process.succeed(
       "make install PREFIX=" .. prefix .. (jit and " LUA=luajit" or ""),

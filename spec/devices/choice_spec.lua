@@ -12,7 +12,7 @@ local function run(source, ...)
   return process.lua(source, { env = disguise.env(...) })
 end
 
-describe("the default device #posix", function()
+describe("the default device #cpu #posix", function()
   it("is the best that can be used, and a warning says why each better one cannot", function()
     local script = [[
       local dev = gpu.device()
@@ -54,7 +54,7 @@ describe("the default device #posix", function()
   end)
 end)
 
-describe("a device that cannot be used #posix", function()
+describe("a device that cannot be used #cpu #posix", function()
   it("is listed with the reason, and is not replaced when it is asked for", function()
     local script = "print(gpu.devices()) print(gpu.devices()[2].problem, gpu.open({ index = 1 }))"
     check.contains(

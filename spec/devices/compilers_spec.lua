@@ -28,7 +28,7 @@ local function check_no_spills(target, patterns, step)
   assert.same({}, spills_of(rows, target == compilers.polaris10 and FEW_SPILLS or 0))
 end
 
-describe("#slow #posix the real compiler", function()
+describe("#cpu #posix #slow the real compiler", function()
   skip.unless(compilers.are_installed(), "needs Mesa's drivers for AMD and Intel")
 
   for _, target in ipairs(compilers.targets) do

@@ -63,7 +63,7 @@ describe("an atomic operation", function()
     end)
   end)
 
-  it("runs where the device has that one and lacks others, as Intel's and AMD's do #posix", function()
+  it("runs where the device has that one and lacks others, as Intel's and AMD's do #cpu #posix", function()
     local script = [[
       local kernels = require("spec.support.kernels")
       local features, x = gpu.device().features, gpu.buffer("float", { 5, 0 })
@@ -118,14 +118,14 @@ describe("NaN and infinity", function()
     kernels.indexed("inout float x, inout double y", "x[0] = float(isnan(x[0])); y[0] *= y[0];")
   ]]
 
-  it("are preserved in each width that the module has and the device can #posix", function()
+  it("are preserved in each width that the module has and the device can #cpu #posix", function()
     local able = { witness_of = { "floats" }, shaderSignedZeroInfNanPreserveFloat64 = false }
     local output = disguise.lua(able, SCRIPT)
     check.contains(output, "preserves 32\n", "asks isnan\n")
     assert.is_nil(output:find("preserves [16]"))
   end)
 
-  it("are found by their bits on a device that cannot preserve them #posix", function()
+  it("are found by their bits on a device that cannot preserve them #cpu #posix", function()
     local unable = { witness_of = { "floats" }, shaderSignedZeroInfNanPreserveFloat32 = false }
     assert.equal("false\n", disguise.lua(unable, SCRIPT .. "print(gpu.device().features.nan_preservation)"))
   end)

@@ -23,7 +23,7 @@ local function count_batches(device, before)
   return count("submit\n"), count("barrier host\n")
 end
 
-describe("a barrier for the host #posix", function()
+describe("a barrier for the host #cpu #posix", function()
   it("ends every batch, even one that only gives buffers their first contents", function()
     assert.equal(count_batches({ "amd" }))
   end)

@@ -49,7 +49,7 @@ describe("shared memory", function()
   end)
 end)
 
-describe("on an imitated device #posix,", function()
+describe("on an imitated device #cpu #posix,", function()
   it("a buffer is no larger than maxBufferSize", function()
     local script = [[
       print(gpu.device().limits.buffer_size == 2 ^ 27, #gpu.buffer("uint", 2 ^ 25))

@@ -9,7 +9,7 @@ local function tuned(device, fields)
   return (disguise.lua(device, source:format((fields:gsub("[%a_][%w_.]*", "tuning.%0")))):gsub("%s+", " "))
 end
 
-describe("#slow #posix the tuning", function()
+describe("#cpu #posix #slow the tuning", function()
   it("lets workgroups wait for each other by the driver, and not by the vendor", function()
     assert.equal("nvidia true GROUP ", tuned("nvidia", "family.name, onesweep, tile_order"))
     assert.equal("amd true take_ticket() ", tuned("amd", "family.name, onesweep, tile_order"))
@@ -32,7 +32,7 @@ end)
 
 local GROUPS = "reduce scan filter histogram sort kernel axis cumsum order select matmul fourier convolve"
 
-describe("#slow #posix the kernels", function()
+describe("#cpu #posix #slow the kernels", function()
   local function run(device, command)
     -- A GPU's shapes would take lavapipe's optimizer minutes.
     return disguise.succeed(device, process.interpreter .. " " .. command, { GALLIVM_PERF = "nopt" })

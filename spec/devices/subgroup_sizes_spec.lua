@@ -29,7 +29,7 @@ local function choosable(settings)
   return settings
 end
 
-describe("the size of subgroups #posix", function()
+describe("the size of subgroups #cpu #posix", function()
   it("is not counted on where it cannot be pinned #slow", function()
     assert.equal(
       "4\t32\tfalse\n",

@@ -40,7 +40,7 @@ local function is_excused(file, passed)
   return false
 end
 
-describe("the catalogue #slow #posix", function()
+describe("the catalogue #cpu #posix #slow", function()
   local modules, passed
   local read = {}
 
@@ -70,7 +70,7 @@ describe("the catalogue #slow #posix", function()
   end)
 end)
 
-describe("under a current validation layer #slow #posix", function()
+describe("under a current validation layer #cpu #posix #slow", function()
   imitations.skip_without_tools()
 
   it("the catalogue is right on a current lavapipe", function()

@@ -6,7 +6,7 @@ local process = require("spec.support.process")
 
 local BASIC_SUBGROUPS = 1
 
-describe("at Vulkan's least limits #slow #posix", function()
+describe("at Vulkan's least limits #cpu #posix #slow", function()
   imitations.skip_without_tools()
 
   it("the catalogue is right, with the tiles of a GPU and no optional feature", function()

@@ -17,7 +17,7 @@ local function has_fence(spirv)
   return false
 end
 
-describe("on Apple's GPUs, the kernels of the catalogue #slow #posix", function()
+describe("on Apple's GPUs, the kernels of the catalogue #cpu #posix #slow", function()
   imitations.skip_without_tools()
   local modules
 

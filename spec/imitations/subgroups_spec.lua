@@ -3,7 +3,7 @@ local imitations = require("spec.support.imitations")
 local lists = require("spec.support.lists")
 local process = require("spec.support.process")
 
-describe("the catalogue is right #slow #posix", function()
+describe("the catalogue is right #cpu #posix #slow", function()
   imitations.skip_without_tools()
 
   it("where subgroups are smaller than the device claims, and cannot be pinned", function()
@@ -28,7 +28,7 @@ describe("the catalogue is right #slow #posix", function()
   end)
 end)
 
-describe("a device whose subgroups cannot be pinned #slow #posix", function()
+describe("a device whose subgroups cannot be pinned #cpu #posix #slow", function()
   it("refuses a kernel that demands a size", function()
     local source = [[
       print(select(2, pcall(gpu.kernel, { args = {}, body = "", subgroup_size = 32 })))
@@ -38,7 +38,7 @@ describe("a device whose subgroups cannot be pinned #slow #posix", function()
   end)
 end)
 
-describe("emulated lanes #slow #posix", function()
+describe("emulated lanes #cpu #posix #slow", function()
   imitations.skip_without_tools()
 
   local function run(device, body)

@@ -2,7 +2,7 @@ local imitations = require("spec.support.imitations")
 
 local MOST_KIBIBYTES = 2 * 2 ^ 20 -- its compiler can take all the memory that there is
 
-describe("on SwiftShader #slow #posix", function()
+describe("on SwiftShader #cpu #posix #slow", function()
   imitations.skip_without_tools()
 
   it("the catalogue is right", function()
