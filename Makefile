@@ -28,6 +28,8 @@ SHADERS := $(sort $(foreach folder,$(wildcard shaders),$(shell find $(folder) -n
 
 C_DIALECT := -std=gnu11 -Isrc -isystem $(LUA_INCDIR) $(SYSTEM_CPPFLAGS) -Wall -Wextra $(CPPFLAGS)
 COMPILE := $(CC) $(C_DIALECT) $(SYSTEM_CFLAGS) $(CFLAGS)
+# The list names its object through the variable, so that it holds for any spelling of the build folder.
+LIST_HEADERS = -MMD -MP -MT '$$(BUILD)/obj/$(lastword $(subst /obj/, ,$@))'
 
 # glslang 15 merged most of these into the first, so the link takes those that exist.
 GLSLANG_LIBRARIES := glslang MachineIndependent OSDependent HLSL OGLCompiler GenericCodeGen SPVRemapper \
@@ -52,7 +54,7 @@ $(MODULE): $(OBJECTS) make/exports.map $(BUILD)/obj/link.stamp $(NEEDED_TO_LINK)
 
 $(BUILD)/obj/%.o: src/%.c $(BUILD)/obj/compile.stamp
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+	$(COMPILE) $(LIST_HEADERS) -c $< -o $@
 
 # volk is installed as source, beside its header.
 $(BUILD)/obj/volk.o: $(BUILD)/obj/compile.stamp
@@ -62,7 +64,7 @@ $(BUILD)/obj/shaders.c: tools/embed-files.sh $(SHADERS) $(BUILD)/obj/shaders.sta
 	sh $< shaders $(SHADERS:shaders/%=%) >$@
 
 $(BUILD)/obj/shaders.o $(BUILD)/obj/lua.o $(BUILD)/obj/notices.o: %.o: %.c $(BUILD)/obj/compile.stamp
-	$(COMPILE) -MMD -MP -c $< -o $@
+	$(COMPILE) $(LIST_HEADERS) -c $< -o $@
 
 # A stamp is rewritten only when its text changes: new flags, or a file that was added or removed.
 $(BUILD)/obj/compile.stamp: TEXT = $(COMPILE)
