@@ -1,6 +1,8 @@
 -- How dropped buffers drive Lua's collector. They are never written, so they take address space but no time.
+local disguise = require("spec.support.disguise")
 local process = require("spec.support.process")
 local skip = require("spec.support.skip")
+local tablex = require("pl.tablex")
 
 local MIB = 1024 * 1024
 
@@ -60,6 +62,72 @@ describe("buffers that are dropped when they are old", function()
       print(most)
     ]])
     assert.is_true(tonumber(output) < 640 * MIB, output)
+  end)
+end)
+
+describe("on a large discrete GPU #cpu #posix,", function()
+  local GIB = 1024 * MIB
+  local LARGE = { "nvidia", compile_only = true, no_compiler = true, memory_heaps = { 16 * GIB, 1, GIB, 0 } }
+  local PRELUDE = [[
+    local touch = gpu.kernel({ args = { { "x", gpu.inout("uint") } }, body = "x[0]++;" })
+    local function make(mebibytes)
+      local buffer = gpu.buffer("uint", mebibytes * 2 ^ 18)
+      touch:dispatch(1, buffer)
+      return buffer
+    end
+  ]]
+
+  it("idle memory of other sizes makes way for what a loop reuses #slow", function()
+    local script = [[
+      local function round(count, mebibytes)
+        local made = {}
+        for i = 1, count do made[i] = make(mebibytes) end
+        for i = 1, count do made[i]:release() end
+        gpu.wait()
+      end
+      round(3, 1024)
+      round(20, 100)
+      print("settled")
+      for _ = 1, 3 do round(20, 100) end]]
+    local output = disguise.lua(tablex.union(LARGE, { witness_of = { "allocations" } }), PRELUDE .. script)
+    assert.truthy(output:find("allocation %d+\nsettled\n$"), output)
+  end)
+
+  -- Gives the most bytes that were held after a round.
+  local function most_held(rounds, round)
+    skip.unless(_VERSION >= "Lua 5.4", "needs a generational collector")
+    local script = [[
+      local heap, most = {}, 0
+      for i = 1, 100000 do heap[i] = { i } end
+      collectgarbage("generational")
+      for _ = 1, %d do
+        %s
+        most = math.max(most, gpu.stats().bytes)
+      end
+      print(most)]]
+    return tonumber(disguise.lua(LARGE, PRELUDE .. script:format(rounds, round)))
+  end
+
+  it("garbage does not pile up because it is slow to finalize #slow", function()
+    local most = most_held(
+      150,
+      [[
+      local function spin(seconds) local stop = os.clock() + seconds repeat until os.clock() > stop end
+      make(100)
+      setmetatable({}, { __gc = function() spin(1e-4) end })
+      spin(4e-3)]]
+    )
+    assert.is_true(most < GIB, most)
+  end)
+
+  it("old garbage is collected once the driver has had to make room for it #slow", function()
+    local most = most_held(
+      16,
+      [[
+      local old = make(100)
+      for _ = 1, 3 do collectgarbage("step") end]]
+    )
+    assert.is_true(most < 1.25 * GIB, most)
   end)
 end)
 

@@ -9,7 +9,10 @@
 typedef struct {
   uint64_t kept;       // the least held since the last collection ended
   uint64_t surviving;  // the same, since the last thorough one
+  uint64_t reserved;   // from the driver, as that one ended
   uint64_t cost_ns;    // of the last collection
+  uint64_t ended_ns;   // when that ended
+  uint64_t enough;     // a pause that would have left the script most of the time before it
   uint64_t dispatches; // the device's count when that ended
   uint64_t steps;      // taken in the collection that is under way
 } BindPressure;

@@ -18,7 +18,9 @@
 enum {
   KERNEL_BYTES_PER_NS = 4096, // the fastest GPUs write about so much
   BUS_BYTES_PER_NS = 32,
-  HEAP_PER_NS = 4, // what a whole cycle gets through, at best
+  HEAP_PER_NS = 4,        // what a whole cycle gets through, at best
+  RESERVED_PER_HEAP = 64, // what a driver hands out while a full collection gets through one byte
+  WORK_PER_COST = 2,      // the time between two collections, in those, from which the pause need not grow
   MOST_FINALIZING_STEPS = 24,
   MOST_COST_RISE = 2, // so that one slow collection does not put off the next for long
 };
@@ -112,7 +114,23 @@ static Progress step_until(Pacer pacer, uint64_t due) {
   return ENDED_WHOLE;
 }
 
-static void advance(Pacer pacer, uint64_t past_pause) {
+// Much of a collection's cost grows with the garbage, so a pause that followed that alone would run away.
+static uint64_t enough_pause(const BindPressure *pressure, uint64_t garbage, uint64_t start_ns) {
+  double per_ns = (double)garbage / (double)gpu_max(start_ns - pressure->ended_ns, 1);
+  return (uint64_t)((per_ns < KERNEL_BYTES_PER_NS ? per_ns : KERNEL_BYTES_PER_NS) * WORK_PER_COST *
+                    (double)pressure->cost_ns);
+}
+
+// Steps miss what has grown old. That may pile up until new memory for it has cost more than freeing it
+// would.
+static uint64_t most_held(Pacer pacer, uint64_t heap, uint64_t span) {
+  const BindPressure *pressure = pacer.pressure;
+  bool has_grown =
+      gpu_device_stats(device_of(pacer))->reserved_bytes > pressure->reserved + heap * RESERVED_PER_HEAP;
+  return pressure->surviving + gpu_max(pressure->surviving, has_grown ? as_pause(pacer, 0) : span);
+}
+
+static void advance(Pacer pacer, uint64_t growth, uint64_t past_pause) {
   BindPressure *pressure = pacer.pressure;
   uint64_t heap = (uint64_t)lua_gc(pacer.L, LUA_GCCOUNT, 0) << 10;
   uint64_t span = as_pause(pacer, bytes_within(pacer, heap / HEAP_PER_NS));
@@ -125,17 +143,21 @@ static void advance(Pacer pacer, uint64_t past_pause) {
   uint64_t most_ns = MOST_COST_RISE * gpu_max(pressure->cost_ns, USUAL_PAUSE / KERNEL_BYTES_PER_NS);
   bool was_one_step = is_first && pressure->steps == 1;
   pressure->cost_ns = was_one_step ? gpu_min(gpu_clock_ns() - start, most_ns) : heap / HEAP_PER_NS;
+  pressure->enough = was_one_step ? enough_pause(pressure, growth, start) : UINT64_MAX;
   pressure->dispatches = gpu_device_stats(device_of(pacer))->dispatches;
   pressure->steps = 0;
   gpu_storages_collect(device_of(pacer), false);
-  uint64_t held = held_bytes(pacer), limit = pressure->surviving + gpu_max(pressure->surviving, span);
+  uint64_t held = held_bytes(pacer), limit = most_held(pacer, heap, span);
   if (progress == UNDER_WAY || (progress == ENDED_YOUNG && held > limit)) {
     bind_reclaim(pacer.L, device_of(pacer));
   } else if (progress == ENDED_WHOLE && held > limit) {
     gpu_storages_collect(device_of(pacer), true); // records may no longer refer to what they keep alive
   }
   pressure->kept = held_bytes(pacer);
-  if (held > limit || progress == UNDER_WAY) pressure->surviving = pressure->kept;
+  pressure->ended_ns = gpu_clock_ns();
+  if (held <= limit && progress != UNDER_WAY) return;
+  pressure->surviving = pressure->kept;
+  pressure->reserved = gpu_device_stats(device_of(pacer))->reserved_bytes;
 }
 
 void bind_relieve_pressure(lua_State *L, int device_index) {
@@ -148,14 +170,15 @@ void bind_relieve_pressure(lua_State *L, int device_index) {
     pressure->surviving = gpu_min(pressure->surviving, held);
     // With a pause of at least what is kept, a buffer that lives for a few frames still dies young.
     uint64_t start = pressure->kept + LEAST_PAUSE;
-    if (held > start)
-      start =
-          pressure->kept + as_pause(pacer, gpu_max(bytes_within(pacer, pressure->cost_ns), pressure->kept));
+    if (held > start) {
+      uint64_t affordable = gpu_min(bytes_within(pacer, pressure->cost_ns), pressure->enough);
+      start = pressure->kept + as_pause(pacer, gpu_max(affordable, pressure->kept));
+    }
     if (held <= start) {
       pressure->steps = 0;
     } else if (lua_gc(L, LUA_GCISRUNNING, 0) == 1) {
       if (pressure->steps == 0) drop_witness(L, pressure);
-      advance(pacer, held - start);
+      advance(pacer, held - pressure->kept, held - start);
     }
   }
 }

@@ -11,6 +11,7 @@ typedef struct {
   VkDeviceMemory memory;
   VkBuffer buffer;
   uint64_t size, address;
+  uint64_t idle_since; // by its heap's clock
   uint8_t *mapped;
   bool has_window; // it is device memory that the host can read, slowly
   uint8_t *window; // mapped on first use

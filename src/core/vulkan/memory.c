@@ -46,7 +46,9 @@ static void list_free(GpuSpan *span) {
   link_span(&heap->free_lists[size_class(span->size)], span);
   span->is_free = true;
   span->last_use = (GpuLastUse){0};
-  if (fills_block(span)) heap->idle_bytes += span->size;
+  if (!fills_block(span)) return;
+  heap->idle_bytes += span->size;
+  span->block->idle_since = ++heap->clock;
 }
 
 static void unlist_free(GpuSpan *span) {
@@ -205,6 +207,24 @@ static void destroy_idle_blocks(GpuDevice *device) {
   }
 }
 
+static GpuSpan *longest_idle(const GpuHeap *heap) {
+  GpuSpan *found = NULL;
+  for (unsigned class = 0; class < GPU_SIZE_CLASSES; class ++) {
+    for (GpuSpan *span = heap->free_lists[class]; span; span = span->next_free) {
+      if (fills_block(span) && (!found || span->block->idle_since < found->block->idle_since)) found = span;
+    }
+  }
+  return found;
+}
+
+// Blocks that suited earlier work go first. If the latest went, a loop would pay for it anew in every round.
+static void shrink_idle_to(GpuDevice *device, GpuHeap *heap, uint64_t bytes) {
+  for (GpuSpan *span; heap->idle_bytes > bytes && (span = longest_idle(heap));) {
+    unlist_free(span);
+    destroy_block(device, span);
+  }
+}
+
 // Tries the cheapest source first: finished work, a busy span, a new block, and last everything that can be
 // given back.
 static GpuStatus make_room(GpuDevice *device, GpuHeap *heap, uint64_t size, uint64_t alignment,
@@ -222,9 +242,8 @@ static GpuStatus make_room(GpuDevice *device, GpuHeap *heap, uint64_t size, uint
     if (*span) return GPU_OK;
   }
 
-  // Idle blocks that do not fit must not crowd out one that does, which would be given back after each use.
   uint64_t budget = spare_budget(device, heap);
-  if (size <= budget && heap->idle_bytes + size > budget) destroy_idle_blocks(device);
+  if (size <= budget) shrink_idle_to(device, heap, budget - size); // none of them fits
 
   uint64_t usual = gpu_min(gpu_max(heap->reserved_bytes, SMALLEST_BLOCK), LARGEST_SHARED_BLOCK);
   GpuStatus status = add_block(device, heap, gpu_max(size, usual), span);
@@ -292,12 +311,14 @@ GpuStatus gpu_memory_allocate_apart(GpuDevice *device, const VkMemoryRequirement
 
 // `span` is unlisted, and no work uses it.
 static void give_back(GpuDevice *device, GpuSpan *span) {
-  const GpuHeap *heap = span->block->heap;
+  GpuHeap *heap = span->block->heap;
+  uint64_t budget = spare_budget(device, heap);
   span = coalesce(span);
-  if (fills_block(span) && heap->idle_bytes + span->size > spare_budget(device, heap)) {
+  if (fills_block(span) && span->size > budget) {
     destroy_block(device, span);
   } else {
     list_free(span);
+    shrink_idle_to(device, heap, budget);
   }
 }
 

@@ -42,6 +42,7 @@ struct GpuHeap {
   GpuSpan *busy;                         // the latest first
   uint64_t reserved_bytes, idle_bytes;   // all blocks; wholly free blocks
   uint64_t retiring_bytes;               // freed, but still in use on the GPU
+  uint64_t clock;                        // counts the times that a block has become idle
 };
 
 typedef struct GpuMemory {
