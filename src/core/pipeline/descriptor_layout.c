@@ -85,7 +85,10 @@ static GpuStatus create_set_layout(GpuDevice *device, GpuDescriptorLayout *descr
 
 static GpuStatus init(GpuDevice *device, GpuDescriptorLayout *descriptors) {
   GPU_TRY(descriptors->uses_image_table ? gpu_image_table_start(device) : gpu_samplers_start(device));
-  GPU_TRY(create_set_layout(device, descriptors));
+  return create_set_layout(device, descriptors);
+}
+
+GpuStatus gpu_descriptor_layout_complete(GpuDevice *device, GpuDescriptorLayout *descriptors) {
   VkDescriptorSetLayout sets[] = {descriptors->set_layout, [GPU_IMAGE_TABLE_SET] =
                                                                device->image_table->layout};
   return gpu_pipeline_layout_create(device, sets, 1 + descriptors->uses_image_table,

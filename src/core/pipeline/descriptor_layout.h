@@ -41,8 +41,10 @@ extern const VkDescriptorType gpu_descriptor_types[GPU_BINDING_KINDS];
 GpuStatus gpu_pipeline_layout_create(GpuDevice *device, const VkDescriptorSetLayout *sets, uint32_t set_count,
                                      VkPipelineLayout *created);
 
+// It can give sets at once, but has no `pipeline_layout` until it is completed.
 GpuStatus gpu_descriptor_layout_create(GpuDevice *device, const GpuBindingList *list,
                                        GpuDescriptorLayout **created);
+GpuStatus gpu_descriptor_layout_complete(GpuDevice *device, GpuDescriptorLayout *descriptors);
 // Destroys its Vulkan objects, as the device closes.
 void gpu_descriptor_layout_stop(GpuDevice *device, GpuDescriptorLayout *descriptors);
 void gpu_descriptor_layout_destroy(GpuDevice *device, GpuDescriptorLayout *descriptors);

@@ -43,6 +43,7 @@ GpuStatus gpu_pipeline_create_pending(GpuDevice *device, const GpuPipelineOption
                               .bindings = options->bindings,
                               .effects = options->effects,
                               .is_builtin = options->is_builtin,
+                              .is_pending = true,
                               .reads_inputs_late = true, // which is right for any code
                               .fault_texts = ""};
   GpuPipeline *pipeline;
@@ -60,7 +61,6 @@ GpuStatus gpu_pipeline_create_pending(GpuDevice *device, const GpuPipelineOption
                     .request = {memcpy(request, given->request, given->request_size), given->request_size},
                     .is_optional = given->is_optional};
   pipeline->task = &task->attachment;
-  pipeline->is_pending = true;
   queue(task);
   *created = pipeline;
   return GPU_OK;
@@ -70,10 +70,9 @@ GpuStatus gpu_pipeline_create_pending(GpuDevice *device, const GpuPipelineOption
 static GpuDescriptorLayout *merge_descriptors(GpuDevice *device, GpuDescriptorLayout *own,
                                               GpuDescriptorLayout *built) {
   if (!own) return built;
-  VkPipelineLayout unused = own->pipeline_layout;
   own->pipeline_layout = built->pipeline_layout;
   own->uses_image_table = built->uses_image_table;
-  built->pipeline_layout = unused;
+  built->pipeline_layout = VK_NULL_HANDLE;
   gpu_descriptor_layout_destroy(device, built);
   return own;
 }

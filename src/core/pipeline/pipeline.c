@@ -74,6 +74,7 @@ GpuStatus gpu_pipeline_prepare(GpuDevice *device, const GpuPipelineOptions *opti
                             .geometry = options->geometry,
                             .effects = options->effects,
                             .is_builtin = options->is_builtin,
+                            .is_pending = options->is_pending,
                             .prints = options->prints,
                             .reads_inputs_late = options->reads_inputs_late,
                             .fault_texts = (char *)(pipeline + 1),
@@ -83,6 +84,9 @@ GpuStatus gpu_pipeline_prepare(GpuDevice *device, const GpuPipelineOptions *opti
   *prepared = pipeline;
   if (options->bindings.count == 0 && !options->bindings.uses_image_table) return GPU_OK;
   GpuStatus status = gpu_descriptor_layout_create(device, &options->bindings, &pipeline->descriptors);
+  // NVIDIA's driver takes 3 ms over that, and a pending pipeline gets its worker's anyway.
+  if (status == GPU_OK && !options->is_pending)
+    status = gpu_descriptor_layout_complete(device, pipeline->descriptors);
   if (status == GPU_OK) {
     pipeline->layout = pipeline->descriptors->pipeline_layout;
   } else {

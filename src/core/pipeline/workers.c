@@ -93,8 +93,10 @@ static bool staff(GpuDevice *device, size_t spared_processors) {
     threads += workers->all[i].twin != NULL;
   }
   size_t wanted = tasks > threads ? gpu_min(tasks, gpu_max(gpu_os_processors() - spared_processors, 1)) : 0;
+  gpu_mutex_lock(&workers->lock); // a worker that had begun would slow the start of the next
   for (int i = 0; i < GPU_MOST_WORKERS && threads < wanted; i++)
     threads += !workers->all[i].twin && start(device, &workers->all[i]);
+  gpu_mutex_unlock(&workers->lock);
   gpu_mutex_unlock(&workers->roster);
   return tasks == 0 || threads > 0;
 }

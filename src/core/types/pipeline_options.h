@@ -31,6 +31,7 @@ typedef struct {
   uint32_t subgroup_size; // 0 for any
   bool full_subgroups;
   bool is_builtin; // left out of the statistics
+  bool is_pending; // a worker will bring its code
   bool prints;
   bool reads_inputs_late; // a thread may read its own element of an input after it has written an output
   // A message for each place that can fault, each ended by a NUL. The bytes 1 to 3 stand for its numbers.

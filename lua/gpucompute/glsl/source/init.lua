@@ -223,6 +223,7 @@ function Source:include(directive, piece, origin)
   local name = directive:match('^%s*"(.+)"%s*$') or directive:match("^%s*<(.+)>%s*$")
   local included = name
     and (find_include(self.read, name, piece) or find_include(self.read, name:gsub("\\", "/"), piece))
+  if self.is_skimming and included and included.is_library then return end
   local is_once = included and ("\n" .. included.text):find("\n[ \t]*#[ \t]*pragma[ \t]+once%f[^%w_]")
   local problem = not name and "an include needs a name in quotes or angle brackets"
     or not included and "cannot find the include " .. name
@@ -251,7 +252,6 @@ end
 -- Up to the line with the name of its last include, which is usually near the top.
 local function skimmed(piece)
   local text, last = piece.text, nil
-  if piece.is_library then return "" end
   if text:find("\\\n", 1, true) then text = text:gsub("\\\n", "") end
   repeat
     local found = text:find("include", (last or 0) + 1, true)
