@@ -183,6 +183,27 @@ describe("reloading", function()
     assert.equal(11, x[1])
   end)
 
+  it("lets a kernel write an image that its old code did not #slow", function()
+    local args = { { "canvas", gpu.image2d("r32ui") } }
+    for _, old in ipairs({ "", "imageLoad(canvas, ivec2(0));", "imageStore(cnavas, ivec2(0), uvec4(1));" }) do
+      local path, canvas = files.temp("k.glsl", old), gpu.image({ format = "r32ui", width = 3, height = 2 })
+      local paint
+      gpu.prepare(function()
+        paint = gpu.kernel({ args = args, file = path })
+      end)
+      check.raises(function()
+        paint(canvas)
+      end, old:find("cnavas") and "'cnavas' : undeclared" or "writes no buffer or image")
+      files.write(path, "imageAtomicAdd(canvas, ivec2(id3), id3.x + 10u * id3.y);")
+      assert.is_true(paint:reload_async():wait())
+      paint(canvas)
+      local barriers = gpu.stats().barriers
+      paint(canvas)
+      assert.equal(barriers + 1, gpu.stats().barriers)
+      assert.same({ 0, 2, 4, 20, 22, 24 }, canvas:read())
+    end
+  end)
+
   it("gives a shader new bindings and a new workgroup", function()
     local path = files.temp("s.comp", (SHADER:gsub("value%(%)", "1")))
     local shader, y = gpu.shader({ file = path }), gpu.buffer("int", 2)

@@ -28,6 +28,7 @@ local types = require("gpucompute.types")
 ---@field device? gpucompute.Device to compile for at once, if not the current one
 
 ---@class gpucompute.UsersDefinition: gpucompute.Definition
+---@field declared_over? string
 ---@field source gpucompute.Source
 
 local KEYS =
@@ -152,6 +153,19 @@ local function read_code(definition, given)
   definition.label = definition.is_named and name or ("%s at %s"):format(name, place:sub(-MOST_NAME_LENGTH))
 end
 
+---Finds which images its code writes, and the grid that follows from that. A call that is under way during a
+---reload relies on its grid, so an image that earlier code wrote still counts as written.
+---@param definition gpucompute.UsersDefinition
+function declaration.follow_code(definition)
+  local before, read_only = definition.read_only, images.find_read_only(definition)
+  for name in pairs(read_only) do
+    read_only[name] = not before or before[name]
+  end
+  definition.read_only = read_only
+  definition.over = choose_over(definition, definition.declared_over)
+  definition.workgroup = definition.workgroup or images.usual_workgroup(definition)
+end
+
 ---@param given gpucompute.KernelDeclaration
 ---@param form "kernel"|"elementwise"
 ---@return gpucompute.UsersDefinition
@@ -169,6 +183,7 @@ function declaration.read(given, form)
     name = name,
     form = form,
     is_named = given.name ~= nil,
+    declared_over = given.over,
     per_element = {},
     alignments = {},
     types = {},
@@ -189,10 +204,8 @@ function declaration.read(given, form)
     definition.types[i] = types.resolve(T, name .. ": types")
   end
   read_code(definition, given)
-  definition.read_only = images.find_read_only(definition)
   definition.reads_as_before = form == "elementwise" and find_read_as_before(definition) or {}
-  definition.over = choose_over(definition, given.over)
-  definition.workgroup = definition.workgroup or images.usual_workgroup(definition)
+  declaration.follow_code(definition)
   return definition
 end
 

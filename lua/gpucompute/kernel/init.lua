@@ -32,9 +32,10 @@ end
 
 local function redeclare(stale, read)
   local builder = core.builder_of(stale)
-  local definition = copies.shallow(builder.definition)
+  local definition = copies.shallow(builder.definition) --[[@as gpucompute.UsersDefinition]]
   definition.read, definition.source = read, nil
   sources.fetch(definition)
+  declaration.follow_code(definition)
   local fresh = Builder.new_kernel(definition)
   core.builder_of(fresh).watch = builder.watch
   return fresh

@@ -93,6 +93,7 @@ static bool may_declare_over(const GpuLayout *arguments) {
 static int call_kernel(lua_State *L) {
   Call call = {.L = L, .kernel = bind_check_kernel(L, KERNEL), .first = KERNEL + 1};
   if (!call.kernel->over) {
+    bind_await_variants(L, &bind_check_kernel(L, KERNEL)->variants); // a misspelt name may be the cause
     bind_raise(
         L, "%.100s writes no buffer or image that could give its grid: use kernel:dispatch(grid, ...)%s",
         call.kernel->arguments->name, may_declare_over(call.kernel->arguments) ? ", or declare `over`" : "");

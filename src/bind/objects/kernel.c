@@ -200,6 +200,12 @@ static int build_alike(lua_State *L) {
   return 0;
 }
 
+// Fresh code may write an image that the old code did not.
+static void take_traits(BindKernel *kernel, const BindKernel *fresh) {
+  memcpy(kernel + 1, fresh + 1, kernel->signature.map.count * sizeof(GpuReferenceSlot));
+  kernel->over = fresh->over;
+}
+
 // take_code(kernel, fresh): does the same, waits for any worker, and swaps their code.
 static int take_code(lua_State *L) {
   build_alike(L);
@@ -209,6 +215,7 @@ static int take_code(lua_State *L) {
   BindVariants stale = kernel->variants;
   kernel->variants = fresh->variants;
   fresh->variants = stale;
+  take_traits(kernel, fresh);
   lua_getiuservalue(L, FRESH, BIND_KERNEL_BUILDER);
   lua_setiuservalue(L, KERNEL, BIND_KERNEL_BUILDER);
   return 0;
