@@ -8,6 +8,7 @@ local lists = require("spec.support.lists")
 local nd = require("gpucompute.nd")
 local new_random = require("spec.support.random")
 local process = require("spec.support.process")
+local python = require("spec.support.python")
 
 local Unit = gpu.struct("Unit", {
   { "pos", "vec2", offset = 8 },
@@ -156,7 +157,10 @@ describe("a record with offsets", function()
   it("is right in random layouts #slow", function()
     local random = new_random(18)
     for _ = 1, effort.IS_WIDE and 150 or 6 do
-      local T = random_record(random, 1)
+      local T
+      repeat
+        T = random_record(random, 1)
+      until T.size <= 4096 -- a thread has three copies, and NVIDIA's driver gives it 16 KiB
       local values = lists.generate(5, function()
         return random_value(random, T)
       end)
@@ -195,12 +199,8 @@ describe("a record with offsets", function()
     local path = files.temp_folder() .. "/units.npy"
     gpu.buffer(Unit, units):save(path)
     check.same(units, gpu.load(path, Unit):read())
-    local script =
-      "import numpy; a = numpy.load('%s'); print(a.itemsize, a.dtype.fields['alive'], a['alive'].sum())"
-    check.contains(
-      process.succeed(("/usr/bin/python3 -c %q"):format(script:format(path))),
-      "40 (dtype('bool'), 25) 300"
-    )
+    local script = "a = np.load(%q); print(a.itemsize, a.dtype.fields['alive'], a['alive'].sum())"
+    check.contains(python(script:format(path)), "40 (dtype('bool'), 25) 300")
     check_write(Unit, units, function(buffer)
       for _, field in ipairs({ "pos", "alive", "rank" }) do
         nd.from(buffer, field)[{}] = nd.from(gpu.load(path, Unit), field)
