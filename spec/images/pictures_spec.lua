@@ -108,6 +108,12 @@ describe("gpu.load_image", function()
     refuses("GIF89a", "PNG or JPEG")
   end)
 
+  it("says how to give the bytes of a file that stand where its path should", function()
+    check.raises(function()
+      gpu.load_image("\137PNG\r\n\26\n\0\0\0\rIHDR")
+    end, "{ data = bytes }")
+  end)
+
   it("refuses a file that is cut short anywhere", function()
     for name, spare in pairs({ ["rgb.png"] = 12, ["halves.jpg"] = 0, ["progressive.jpg"] = 0 }) do
       local whole = files.read(fixture(name))

@@ -61,6 +61,7 @@ describe("a declaration", function()
     check.raises(struct_of({ { "a", "int", defualt = 1 } }), "defualt")
     check.raises(struct_of({ { "level", "uint8_t", default = 256 } }), "level", "256")
     check.raises(struct_of({}), "Thing")
+    check.raises(struct_of({ { "a", "int" }, size = 8 }), "has the key", "size")
   end)
 
   it("refuses unknown options and layouts", function()

@@ -72,6 +72,9 @@ local function read_options(source, given)
 end
 
 local function read_file(path)
+  if path:find("\0", 1, true) or path:find("^#%?RADIANCE") then
+    errors.raise("gpu.load_image: that is not a path; give the bytes of a file as { data = bytes }")
+  end
   local file, problem = files.read_bytes(path, MOST_FILE_BYTES)
   return file or errors.raise("cannot load %s", problem)
 end

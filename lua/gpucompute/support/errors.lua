@@ -134,7 +134,10 @@ end
 function errors.check_list(list, what)
   errors.check_type(list, "table", what)
   local count = 0
-  for _ in pairs(list) do
+  for key in pairs(list) do
+    if type(key) == "string" then
+      errors.raise("%s must be a list in order, but has the key %s", what, errors.show(key))
+    end
     count = count + 1
   end
   for i = 1, count do

@@ -53,7 +53,7 @@ end
 ---@return string? bytes
 ---@return string? problem
 function files.read_bytes(path, limit)
-  if path:find("\0", 1, true) then return nil, "the path holds a NUL byte" end
+  if path:find("\0", 1, true) then return nil, "a path that holds a NUL byte" end
   local hook = files.host_reader or files.script_reader
   if hook then return hook(path, limit) end
   local reader, size = open_on_disk(path)
