@@ -5,8 +5,9 @@ SPEC ?=
 JOBS ?= $$(nproc)
 VALIDATE ?= 1
 
-RUN_ENV := BUILD='$(abspath $(BUILD))' LUA_CPATH='$(abspath $(BUILD))/?.so;;' \
-  LUA_PATH='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;'
+OWN_PATH := $(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua
+OWN_CPATH := $(abspath $(BUILD))/?.so
+RUN_ENV := BUILD='$(abspath $(BUILD))' LUA_CPATH='$(OWN_CPATH);;' LUA_PATH='$(OWN_PATH);;'
 # Packages may have to be installed before anything compiles, so these targets build in a second make.
 BUILD_QUIETLY = $(MAKE) --no-print-directory -s $(if $(findstring -j,$(MAKEFLAGS)),,-j$$(nproc))
 

@@ -8,7 +8,8 @@ IMITATION_TOOLS ?= $(BUILD)/imitation-tools
 imitate:
 	@$(if $(DEVICE),$(BUILD_QUIETLY) all $(SPEC_DRIVER))
 	@$(RUN_ENV) GPUCOMPUTE_CACHE=off $(LUA) spec/support/run_disguised.lua '--lanes=$(LANES)' '$(DEVICE)' \
-	  $(if $(SCRIPT),env -C "$$CALLERS_FOLDER" $(LUA) $(SCRIPT))
+	  $(if $(SCRIPT),env -C "$$CALLERS_FOLDER" $(CALLERS_PATHS) $(LUA) $(SCRIPT))
+imitate: CALLERS_PATHS = LUA_PATH="$(OWN_PATH);$${LUA_PATH:-;}" LUA_CPATH="$(OWN_CPATH);$${LUA_CPATH:-;}"
 imitate: export CALLERS_FOLDER := $(or $(PWD),.)
 
 imitations: $(IMITATION_TOOLS)/spirv-cross

@@ -11,6 +11,7 @@ local SCRIPT = [[
   local sums = gpu.buffer("uint", 64)
   gpu.elementwise({ args = { { "x", gpu.output("uint") } }, body = "x = subgroupAdd(1u);" })(sums)
   print(gpu.device().name, gpu.device().limits.subgroup_size, sums[64], require("beside"), arg[1])
+  print((require("elsewhere")))
 ]]
 
 local function run(words, env)
@@ -19,14 +20,15 @@ end
 
 describe("a script on an imitated device #cpu #posix", function()
   for _, lanes in ipairs({ 4, 16 }) do
-    it(("runs in the caller's folder, on %d lanes #slow #packaging"):format(lanes), function()
+    it(("runs with the caller's folder and paths, on %d lanes #slow #packaging"):format(lanes), function()
       local folder = path.dirname(files.temp("tool.lua", SCRIPT))
       files.write(folder .. "/beside.lua", "return 'found'")
       local command = "make -C %s imitate DEVICE=mali LANES=%d SCRIPT='tool.lua word' %s"
       command = command:format(process.quote(path.currentdir()), lanes, jit and "LUA=luajit" or "")
-      local output =
-        process.succeed(command, { folder = folder, env = { BUILD = false, DISGUISE_DRIVER = "" } })
-      check.contains(output, ("Imitated Mali\t%d\t%d\tfound\tword"):format(lanes, lanes))
+      local own_path = path.dirname(files.temp("elsewhere.lua", "return 'reached'")) .. "/?.lua;;"
+      local env = { BUILD = false, DISGUISE_DRIVER = "", LUA_PATH = own_path }
+      local output = process.succeed(command, { folder = folder, env = env })
+      check.contains(output, ("Imitated Mali\t%d\t%d\tfound\tword\nreached"):format(lanes, lanes))
     end)
   end
 
@@ -37,6 +39,7 @@ describe("a script on an imitated device #cpu #posix", function()
 
   it("gets a list of the devices, unless it names one and a command", function()
     local statuses = { [""] = 0, ["--help"] = 0, ["appel true"] = 2, ["'{ 1 +' true"] = 2, apple = 2 }
+    statuses["'' true"] = 2
     for words, expected in pairs(statuses) do
       local output, status = run(words)
       check.contains(output, "Usage: make imitate", table.unpack(tablex.keys(disguises)))

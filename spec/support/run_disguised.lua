@@ -53,6 +53,7 @@ end
 
 local words = tablex.icopy({}, arg)
 local lanes = (words[1] or ""):find("^%-%-lanes=") and table.remove(words, 1):match("=(.+)")
+if words[1] == "" and words[2] then quit(2, "No device is named.\n" .. usage()) end
 if words[1] == "--help" or words[1] == "-h" or (words[1] or "") == "" then quit(0, usage()) end
 local device = read_device(table.remove(words, 1))
 if #words == 0 then quit(2, "There is nothing to run.\n" .. usage()) end
