@@ -63,6 +63,14 @@ describe("an atomic operation", function()
     end)
   end)
 
+  it("goes with its type", function()
+    local weak = assert(gpu.open({ name = gpu.device().name, without = { "int64", "float64" } }))
+    for name, is_on in pairs(weak.features) do
+      assert.is_false(is_on and name:find("64") ~= nil, name)
+    end
+    weak:close()
+  end)
+
   it("runs where the device has that one and lacks others, as Intel's and AMD's do #cpu #posix", function()
     local script = [[
       local kernels = require("spec.support.kernels")

@@ -58,7 +58,9 @@ const char *gpu_feature_name(GpuFeature feature) {
   return names[feature];
 }
 
-GpuFeatureSet gpu_features_with_parts(GpuFeatureSet features) {
+GpuFeatureSet gpu_features_with_dependents(GpuFeatureSet features) {
+  if (features & GPU_FEATURE_BIT(GPU_FLOAT64)) features |= GPU_FEATURE_BIT(GPU_FLOAT64_ATOMICS);
+  if (features & GPU_FEATURE_BIT(GPU_INT64)) features |= GPU_FEATURE_BIT(GPU_INT64_ATOMICS);
   for (int whole = 0; whole < GPU_FEATURE_COUNT; whole++) {
     if (features & GPU_FEATURE_BIT(whole)) features |= parts[whole];
   }

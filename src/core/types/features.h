@@ -63,8 +63,8 @@ _Static_assert(GPU_FEATURE_COUNT <= 64, "each feature has a bit");
 #define GPU_FEATURE_RANGE(first, last) (2 * GPU_FEATURE_BIT(last) - GPU_FEATURE_BIT(first))
 
 const char *gpu_feature_name(GpuFeature feature);
-// Adds the parts of each feature that sums up others, as float_atomics does.
-GpuFeatureSet gpu_features_with_parts(GpuFeatureSet features);
+// Adds the atomics of each type, and the parts of each feature that sums up others, as float_atomics does.
+GpuFeatureSet gpu_features_with_dependents(GpuFeatureSet features);
 // Fails with the message for a kernel that needs the feature on a device that lacks it.
 GpuStatus gpu_feature_refuse(GpuFeature feature, GpuError *error);
 

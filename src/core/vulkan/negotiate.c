@@ -235,7 +235,7 @@ GpuStatus gpu_negotiate_requirements(GpuDevice *device, GpuFeatureSet without,
                                      GpucomputeWishes *requirements) {
   GpuFeatureSet candidates;
   GPU_TRY(find_candidates(device, NULL, &candidates));
-  candidates &= ~gpu_features_with_parts(without);
+  candidates &= ~gpu_features_with_dependents(without);
   FeatureBits offered = {0};
   chain_feature_bits(&offered, candidates);
   device->instance.vkGetPhysicalDeviceFeatures2(device->physical, &offered.core);
