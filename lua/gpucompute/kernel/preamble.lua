@@ -11,19 +11,12 @@ local ALWAYS =
 -- Vulkan does not say which threads share a subgroup. These drivers take them in order.
 local IN_ORDER = { nvidia_proprietary = true, mesa_nvk = true, mesa_llvmpipe = true }
 
-local APPLE = 0x106B
-
--- Only Asahi's driver reaches Apple's GPUs directly. A virtual machine's passes its work on to MoltenVK.
-local function is_over_metal(device)
-  return device.driver == "moltenvk" or device.vendor == APPLE and device.driver ~= "mesa_honeykrisp"
-end
-
 -- What the library's GLSL has to know of a device beyond its features.
 local function traits_of(device)
   return {
     GPUCOMPUTE_CUTS_LOOPS = device.cuts_loops,
     GPC_YIELDS_AT_FENCES = device.cuts_loops, -- lavapipe takes any fence or barrier for barrier()
-    GPC_IS_METAL = is_over_metal(device),
+    GPC_IS_METAL = device.is_over_metal,
     GPC_IS_NVIDIA = device.driver == "nvidia_proprietary",
     GPC_LANES_ARE_IN_ORDER = IN_ORDER[device.driver],
     GPC_SUBGROUPS_VARY = not device.has_fixed_subgroups, -- they may be smaller than GPUCOMPUTE_SUBGROUP_SIZE

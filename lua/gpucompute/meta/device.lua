@@ -16,6 +16,7 @@
 ---@field features gpucompute.Features
 ---@field limits gpucompute.Limits
 ---@field cuts_loops boolean whether the driver ends a thread's loops after 65,535 iterations
+---@field is_over_metal boolean whether the driver translates kernels to Metal's language
 local Device = {}
 
 ---Frees everything on the device.

@@ -4,6 +4,7 @@ local arrays = require("gpucompute.nd.arrays")
 local core = require("gpucompute.core")
 local dtypes = require("gpucompute.nd.base.dtypes")
 local errors = require("gpucompute.support.errors")
+local scalars = require("gpucompute.types.scalars")
 local types = require("gpucompute.types")
 
 local FROM_KEYS = { dtype = true }
@@ -62,7 +63,7 @@ local function locate(buffer, path)
   elseif T.kind ~= "scalar" and T.kind ~= "enum" then
     errors.raise("nd.from: an array cannot hold %s", T.name)
   end
-  return place, dtypes.by_name[T.kind == "enum" and "uint" or T.name == "bool8_t" and "uint8_t" or T.name]
+  return place, dtypes.by_name[T.kind == "enum" and "uint" or scalars.glsl_name(T.name)]
 end
 
 -- Takes a last axis of two floats for the parts of complex numbers.

@@ -6,6 +6,7 @@
 ---@field extent integer bytes
 ---@field prefix? string of its vectors and matrices
 ---@field c string its name in C
+---@field glsl string the type that holds it in GLSL
 ---@field largest? integer its largest value, where a 32-bit index can exceed that
 ---@field precision? integer the significant bits of a floating-point type
 ---@field from_words string GLSL for its value from the word W, shifted down if it is narrow, and the next, N
@@ -13,7 +14,7 @@
 
 local ROWS = {
   { "bool", "boolean", 4, "b", c = "uint32_t", from_words = "W != 0u" },
-  { "bool8_t", "boolean", 1, c = "_Bool", from_words = "uint8_t(W)" },
+  { "bool8_t", "boolean", 1, c = "_Bool", glsl = "uint8_t", from_words = "uint8_t(W)" },
   { "int8_t", "signed", 1, "i8", largest = 127 },
   { "uint8_t", "unsigned", 1, "u8", largest = 255 },
   { "int16_t", "signed", 2, "i16", largest = 32767 },
@@ -79,6 +80,7 @@ for _, row in ipairs(ROWS) do
     extent = row[3],
     prefix = row[4],
     c = row.c or row[1],
+    glsl = row.glsl or row[1],
     largest = row.largest,
     precision = row.precision,
     from_words = row.from_words or row[1] .. "(W)",
@@ -91,4 +93,11 @@ for _, row in ipairs(ROWS) do
   end
 end
 
-return { by_name = by_name, by_prefix = by_prefix }
+---The name in GLSL of a scalar, a vector or a matrix.
+---@param name string
+---@return string
+local function glsl_name(name)
+  return by_name[name] and by_name[name].glsl or name
+end
+
+return { by_name = by_name, by_prefix = by_prefix, glsl_name = glsl_name }

@@ -87,6 +87,8 @@ void bind_push_description(lua_State *L, const GpuDeviceInfo *info) {
   set_unless_empty(L, "passed_over", info->passed_over.message);
   lua_pushboolean(L, info->cuts_loops);
   lua_setfield(L, -2, "cuts_loops");
+  lua_pushboolean(L, info->is_over_metal);
+  lua_setfield(L, -2, "is_over_metal");
   push_features(L, info->features);
   print_as(L, "facts");
   lua_setfield(L, -2, "features");

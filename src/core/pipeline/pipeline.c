@@ -129,12 +129,6 @@ static GpuStatus compile(GpuPipeline *pipeline, const GpuPipelineOptions *option
   return status;
 }
 
-// A virtual machine's driver passes its work on to MoltenVK.
-static bool may_be_over_metal(const GpuDeviceInfo *info) {
-  enum { APPLE = 0x106B };
-  return info->vendor == APPLE || strcmp(info->driver, "moltenvk") == 0;
-}
-
 // The edits that depend on the device.
 static GpuStatus fit_to_device(GpuPipeline *pipeline, GpuSpirv *module, GpuError *error) {
   GpuDevice *device = pipeline->device;
@@ -143,7 +137,7 @@ static GpuStatus fit_to_device(GpuPipeline *pipeline, GpuSpirv *module, GpuError
   GpuStatus status = gpu_spirv_keep_specials(module, preserves ? device->preserved_widths : 0);
   if (status == GPU_OK && has_stand_ins(device, module))
     status = gpu_spirv_replace_stand_ins(module, device->info.limits.matrix_shape);
-  if (status == GPU_OK && may_be_over_metal(&device->info)) status = gpu_spirv_split_array_accesses(module);
+  if (status == GPU_OK && device->info.is_over_metal) status = gpu_spirv_split_array_accesses(module);
   return status == GPU_OK ? GPU_OK : GPU_NO_HOST_MEMORY(error);
 }
 

@@ -2,10 +2,7 @@
 #include "core/base/util.h"
 #include "core/vulkan/context.h"
 
-enum {
-  DRIVER_STACK_SIZE = 8 << 20, // what a main thread usually has
-  SLICE_NS = 20000000,         // how soon a wait notices an interrupt
-};
+enum { DRIVER_STACK_SIZE = 8 << 20 }; // what a main thread usually has
 
 static GpuTask **link_to(GpuWorkers *workers, const GpuTask *task) {
   GpuTask **link = &workers->first;
@@ -136,7 +133,6 @@ static void move_to_front(GpuWorkers *workers, GpuTask *task) {
 }
 
 GpuStatus gpu_workers_wait(GpuDevice *device, GpuTask *task, uint64_t timeout_ns) {
-  const GpuInterrupt *interrupt = &device->interrupt;
   uint64_t start_ns = gpu_clock_ns();
   if (timeout_ns == GPU_FOREVER) move_to_front(device->workers, task);
   for (uint64_t slice_ns = 0; !ends_within(device->workers, task, slice_ns);) {
@@ -144,9 +140,8 @@ GpuStatus gpu_workers_wait(GpuDevice *device, GpuTask *task, uint64_t timeout_ns
       return GPU_FAIL(&device->error, GPU_OUT_OF_MEMORY, "out of host memory for a thread to compile on");
     uint64_t spent_ns = gpu_clock_ns() - start_ns;
     if (spent_ns >= timeout_ns) return GPU_TIMEOUT;
-    if (interrupt->is_pending && interrupt->is_pending(interrupt->context))
-      return GPU_FAIL(&device->error, GPU_INTERRUPTED, "interrupted!");
-    slice_ns = gpu_min(timeout_ns - spent_ns, SLICE_NS);
+    GPU_TRY(gpu_interrupt_check(&device->interrupt, &device->error));
+    slice_ns = gpu_min(timeout_ns - spent_ns, GPU_WAIT_SLICE_NS);
   }
   return GPU_OK;
 }

@@ -40,6 +40,7 @@ typedef struct {
   GpuFeatureSet features;
   GpuLimits limits;
   bool cuts_loops;      // the driver silently ends a thread's loops after 65,535 iterations
+  bool is_over_metal;   // the driver translates kernels to Metal's language
   GpuError passed_over; // why no better device could be opened, or empty
 } GpuDeviceInfo;
 

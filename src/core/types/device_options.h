@@ -26,6 +26,13 @@ typedef struct {
   void *context;
 } GpuInterrupt;
 
+enum { GPU_WAIT_SLICE_NS = 20000000 }; // how soon a wait notices one
+
+static inline GpuStatus gpu_interrupt_check(const GpuInterrupt *interrupt, GpuError *error) {
+  bool is_pending = interrupt->is_pending && interrupt->is_pending(interrupt->context);
+  return is_pending ? GPU_FAIL(error, GPU_INTERRUPTED, "interrupted!") : GPU_OK;
+}
+
 // All zero asks for the best device.
 typedef struct {
   const char *name; // any part of it, in any case

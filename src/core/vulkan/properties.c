@@ -93,6 +93,9 @@ static void read_identity(GpuDevice *device, const Properties *all) {
   info->driver = name_of_driver(all->v12.driverID);
   (void)snprintf(info->driver_version, sizeof info->driver_version, "%s", all->v12.driverInfo);
   info->cuts_loops = strcmp(all->v12.driverName, "llvmpipe") == 0;
+  // Only Asahi's driver reaches Apple's GPUs directly. A virtual machine's passes its work on to MoltenVK.
+  info->is_over_metal = all->v12.driverID == VK_DRIVER_ID_MOLTENVK ||
+                        (info->vendor == APPLE && strcmp(info->driver, "mesa_honeykrisp") != 0);
 }
 
 // Whether every kernel runs at the size that the device reports, whatever else it says or leaves unsaid.

@@ -8,7 +8,6 @@ enum {
   MOST_COMMANDS = 1024,              // bounds the memory of a batch
   EARLY_IN_FLIGHT = 3,               // with this many ahead of it, submitting a batch early gains nothing
   USUAL_IN_FLIGHT = GPU_BATCHES - 1, // the last is for gpu_queue_open_at_once
-  SLICE_NS = 20000000,               // how soon a wait notices an interrupt
   SPIN_NS = 10000000, // blocking costs up to 100 us more than polling, which from here on is under 1%
 };
 
@@ -106,11 +105,10 @@ static GpuStatus block_unless_interrupted(GpuDevice *device, uint64_t tick, uint
   const GpuInterrupt *interrupt = &device->interrupt;
   VkResult result;
   do {
-    if (timeout_ns > 0 && interrupt->is_pending && interrupt->is_pending(interrupt->context))
-      return GPU_FAIL(&device->error, GPU_INTERRUPTED, "interrupted!");
+    if (timeout_ns > 0) GPU_TRY(gpu_interrupt_check(interrupt, &device->error));
     uint64_t start = gpu_clock_ns();
-    result =
-        gpu_queue_block(device, tick, interrupt->is_pending ? gpu_min(timeout_ns, SLICE_NS) : timeout_ns);
+    result = gpu_queue_block(device, tick,
+                             interrupt->is_pending ? gpu_min(timeout_ns, GPU_WAIT_SLICE_NS) : timeout_ns);
     if (timeout_ns != GPU_FOREVER) timeout_ns -= gpu_min(timeout_ns, gpu_clock_ns() - start);
   } while (result == VK_TIMEOUT && timeout_ns > 0);
   return gpu_check(device, result, "waiting for it");

@@ -1,6 +1,7 @@
 -- The members that a GLSL struct needs besides a record's fields, for those to lie where the record has them.
 -- A filler is an array of words, or of a scalar that the record has, to need no further feature.
 local round_up = require("gpucompute.support.round_up")
+local scalars = require("gpucompute.types.scalars")
 local types = require("gpucompute.types")
 
 local fillers = {}
@@ -9,7 +10,7 @@ local function last_scalar(T)
   while T.stride or T.kind == "record" do
     T = T.element or T.fields[#T.fields].type
   end
-  return T.extent >= 4 and types.type("uint") or T.name == "bool8_t" and types.type("uint8_t") or T
+  return types.type(T.extent >= 4 and "uint" or scalars.glsl_name(T.name))
 end
 
 ---GLSL's scalar layout does not round a struct up to its alignment as C does, so a last member fills it.

@@ -2,6 +2,7 @@
 -- does not depend on what else was declared.
 local fillers = require("gpucompute.glsl.emit.fillers")
 local names = require("gpucompute.support.names")
+local scalars = require("gpucompute.types.scalars")
 
 local PACKINGS = { c = "scalar", std430 = "std430", std140 = "std140" }
 local MOST_ALIGNMENT = 16
@@ -125,7 +126,7 @@ function Typeset:name(T)
     return ("%s[%d]%s"):format(base, T.count, lengths)
   end
   if T.kind == "buffer" or T.kind == "commands" or T.kind == "image" then return self:declare_reference(T) end
-  if not T.fields then return T.name == "bool8_t" and "uint8_t" or T.name end
+  if not T.fields then return scalars.glsl_name(T.name) end
   local key = T.layout .. T.identity
   self.known[key] = self.known[key] or T.kind == "enum" and self:declare_enum(T) or self:declare_record(T)
   return self.known[key]
