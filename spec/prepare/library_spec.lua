@@ -62,6 +62,32 @@ describe("gpu.prepare of the library's calls", function()
     assert.same({}, names)
   end)
 
+  on_new_device("covers the running sums, softmax, top and median of what a mask selects", function()
+    local x = nd.arange(5000, { dtype = "float" }):eval()
+    local function results(count)
+      local chosen = x[x:lt(count)]
+      local found = { chosen:cumsum()[count], chosen:softmax()[count], chosen:topk(2)[2], chosen:median() }
+      for i, value in ipairs(found) do
+        found[i] = type(value) == "number" and value or value:item()
+      end
+      return found
+    end
+    assert(gpu
+      .prepare(function()
+        results(60)
+      end)
+      :wait())
+    local names = preparing.generated(function()
+      for _, count in ipairs({ 5000, 1501, 300, 59 }) do
+        local expected = { count * (count - 1) / 2, 1 - math.exp(-1), count - 2, (count - 1) / 2 }
+        for i, value in ipairs(results(count)) do
+          assert.near(expected[i], value, 1e-5 * expected[i])
+        end
+      end
+    end)
+    assert.same({}, names)
+  end)
+
   on_new_device("covers expressions of which only the compiler knows the kind", function()
     local x, found = gpu.buffer("int", { 1, 2, 3, 16777217 }), nil
     preparing.then_run(function()

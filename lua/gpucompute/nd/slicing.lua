@@ -18,6 +18,21 @@ function slicing.along(x, axis, first, count)
   return core.array_view(x, shape, strides, offset + (first - 1) * strides[axis])
 end
 
+---In a dry run that has guessed a length, the real call may get a shorter line than `x`, and so need other
+---kernels. This then calls `action` with the start of the line, at twice the length each time.
+---@param x gpucompute.Array
+---@param axis integer
+---@param least integer
+---@param action fun(start: gpucompute.Array, length: integer)
+function slicing.rehearse_shorter(x, axis, least, action)
+  local shape, _, device = core.array_layout(x)
+  local length = core.has_guessed(device) and x.size == shape[axis] and math.max(least, 1) or shape[axis]
+  while length < shape[axis] do
+    action(slicing.along(x, axis, 1, length), length)
+    length = 2 * length
+  end
+end
+
 ---Stores an array, a Lua value or nested lists in all of `target`, with broadcasting.
 ---@param target gpucompute.Array
 ---@param source any

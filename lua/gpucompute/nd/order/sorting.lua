@@ -120,12 +120,9 @@ local function sort_whole(x, axis, options, wanted, what)
   local shape = core.array_layout(x)
   axis = arguments.axis(axis or options.axis or -1, shape, what)
   local descends = read_flag(options, "descending", what) or false
-  -- The real call may be shorter, and so need the kernels of any lesser power of two.
-  local shorter = #shape == 1 and core.has_guessed(select(3, core.array_layout(x))) and 1 or shape[axis]
-  while shorter < shape[axis] do
-    order(slicing.along(x, 1, 1, shorter), 1, shorter, wanted, descends)
-    shorter = 2 * shorter
-  end
+  slicing.rehearse_shorter(x, axis, 1, function(start, length)
+    order(start, axis, length, wanted, descends)
+  end)
   return order(x, axis, shape[axis], wanted, descends)
 end
 
@@ -165,7 +162,11 @@ function sorting.topk(x, k, axis, options)
     local text = "topk: k is %d, but axis %d of an array of shape %s has fewer elements"
     errors.raise(text, k, axis, arguments.show_shape(shape))
   end
-  return order(x, axis, k, "both", read_flag(options, "largest", "topk") ~= false)
+  local descends = read_flag(options, "largest", "topk") ~= false
+  slicing.rehearse_shorter(x, axis, k, function(start)
+    order(start, axis, k, "both", descends)
+  end)
+  return order(x, axis, k, "both", descends)
 end
 
 return sorting

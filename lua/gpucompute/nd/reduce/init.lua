@@ -58,6 +58,22 @@ local function compute(name, x, axes, options)
   return run(name, x, axes, options.keepdims, wanted, options.ddof or options.correction)
 end
 
+-- For the calls that give a result for each element, whose kernels depend on the length.
+local function rehearsing(call)
+  return function(x, axes, options)
+    if core.array_outline(x) == 1 then
+      slicing.rehearse_shorter(x, 1, 1, function(start)
+        call(start, axes, options)
+      end)
+    end
+    return call(x, axes, options)
+  end
+end
+
+local function cumsum(x, axes, options)
+  return compute("cumsum", x, axes, options)
+end
+
 local function define(name, keys, call)
   local known = { axis = true, out = true }
   for key in keys:gmatch("%S+") do
@@ -87,9 +103,9 @@ define("argmax", "keepdims")
 define("mean", "keepdims dtype where")
 define("var", "keepdims dtype where ddof correction")
 define("std", "keepdims dtype where ddof correction")
-define("cumsum", "dtype")
+define("cumsum", "dtype", rehearsing(cumsum))
 define("norm", "keepdims ord", norm)
 define("logsumexp", "keepdims", exponentials.logsumexp)
-define("softmax", "", exponentials.softmax)
+define("softmax", "", rehearsing(exponentials.softmax))
 
 return reduce
