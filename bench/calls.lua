@@ -87,7 +87,7 @@ return {
     run = round_trip,
     peers = { { "CuPy", python = { "round_trip", ELEMENTS, ROUND_TRIPS }, time_at_most = 1 } },
   },
-  { name = "one call, then read 4 bytes, after a host barrier", run = round_trip_with_host_barrier },
+  { name = "the same, with a barrier for the host", run = round_trip_with_host_barrier },
   { name = "make and release a 4 KiB buffer", run = allocate, at_most = 3e-6 },
   {
     name = "replay 1,000 dependent calls, host time",
