@@ -13,6 +13,20 @@ local function on_new_device(name, action)
   end)
 end
 
+-- Prepares the action for one count. What it then gives for the others is verified, and takes no new kernel.
+local function check_counts(action, counts, verify)
+  local job = gpu.prepare(function()
+    action(60)
+  end)
+  assert(job:wait())
+  local names = preparing.generated(function()
+    for _, count in ipairs(counts) do
+      verify(count, action(count))
+    end
+  end)
+  assert.same({}, names)
+end
+
 describe("gpu.prepare of the library's calls", function()
   on_new_device("covers the algorithms, and what follows a filter", function()
     local x, found = gpu.buffer("int", { 5, -1, 3, 4 }), nil
@@ -49,17 +63,9 @@ describe("gpu.prepare of the library's calls", function()
       local chosen = x[x:lt(count)]
       return { (chosen:sum() + 1):item(), rows[numbers:lt(count + 2)]:sum(1):read()[8] }
     end
-    assert(gpu
-      .prepare(function()
-        totals(60)
-      end)
-      :wait())
-    local names = preparing.generated(function()
-      for _, count in ipairs({ 300, 59, 2, 1, 0 }) do
-        assert.same({ count * (count - 1) / 2 + 1, count + 2 }, totals(count))
-      end
+    check_counts(totals, { 300, 59, 2, 1, 0 }, function(count, found)
+      assert.same({ count * (count - 1) / 2 + 1, count + 2 }, found)
     end)
-    assert.same({}, names)
   end)
 
   on_new_device("covers the running sums, softmax, top and median of what a mask selects", function()
@@ -72,20 +78,12 @@ describe("gpu.prepare of the library's calls", function()
       end
       return found
     end
-    assert(gpu
-      .prepare(function()
-        results(60)
-      end)
-      :wait())
-    local names = preparing.generated(function()
-      for _, count in ipairs({ 5000, 1501, 300, 59 }) do
-        local expected = { count * (count - 1) / 2, 1 - math.exp(-1), count - 2, (count - 1) / 2 }
-        for i, value in ipairs(results(count)) do
-          assert.near(expected[i], value, 1e-5 * expected[i])
-        end
+    check_counts(results, { 5000, 1501, 300, 59 }, function(count, found)
+      local expected = { count * (count - 1) / 2, 1 - math.exp(-1), count - 2, (count - 1) / 2 }
+      for i, value in ipairs(found) do
+        assert.near(expected[i], value, 1e-5 * expected[i])
       end
     end)
-    assert.same({}, names)
   end)
 
   on_new_device("covers expressions of which only the compiler knows the kind", function()

@@ -25,9 +25,9 @@ end
 ---@param least integer
 ---@param action fun(start: gpucompute.Array, length: integer)
 function slicing.rehearse_shorter(x, axis, least, action)
-  local shape, _, device = core.array_layout(x)
-  local length = core.has_guessed(device) and x.size == shape[axis] and math.max(least, 1) or shape[axis]
-  while length < shape[axis] do
+  if not core.has_guessed(select(3, core.array_outline(x))) or x.shape[axis] ~= x.size then return end
+  local length = math.max(least, 1)
+  while length < x.size do
     action(slicing.along(x, axis, 1, length), length)
     length = 2 * length
   end

@@ -14,7 +14,7 @@
 
 local ROWS = {
   { "bool", "boolean", 4, "b", c = "uint32_t", from_words = "W != 0u" },
-  { "bool8_t", "boolean", 1, c = "_Bool", glsl = "uint8_t", from_words = "uint8_t(W)" },
+  { "bool8_t", "boolean", 1, c = "_Bool", glsl = "uint8_t" },
   { "int8_t", "signed", 1, "i8", largest = 127 },
   { "uint8_t", "unsigned", 1, "u8", largest = 255 },
   { "int16_t", "signed", 2, "i16", largest = 32767 },
@@ -83,7 +83,7 @@ for _, row in ipairs(ROWS) do
     glsl = row.glsl or row[1],
     largest = row.largest,
     precision = row.precision,
-    from_words = row.from_words or row[1] .. "(W)",
+    from_words = row.from_words or (row.glsl or row[1]) .. "(W)",
     to_bits = row.to_bits or "uint(V)",
   }
   by_name[scalar.name] = scalar

@@ -1,6 +1,7 @@
 -- One random program, with the values that it starts from and those that the model says it ends with. Each
 -- statement of its body is run in the model as soon as it is written, and is dropped if it is undefined.
 local Writer = require("spec.glsl.generator.writer")
+local copy = require("pl.tablex").copy
 local declarations = require("spec.glsl.generator.declarations")
 local expressions = require("spec.glsl.generator.expressions")
 local functions = require("spec.glsl.generator.functions")
@@ -14,14 +15,6 @@ local program = { ROWS = 2 } -- threads with different values
 
 local STATEMENTS, MOST_STATEMENT_BYTES = 3, 600
 local GAPS = { "\n", "\t", " /* ] ; */ ", ' // "x[\n', "\\\n " }
-
-local function copy(from)
-  local to = {}
-  for key, value in pairs(from) do
-    to[key] = value
-  end
-  return to
-end
 
 local function first_state(w, row)
   local state = { row = row }

@@ -194,19 +194,6 @@ static GpuStatus add_block(GpuDevice *device, GpuHeap *heap, uint64_t size, GpuS
   return GPU_OK;
 }
 
-static void destroy_idle_blocks(GpuDevice *device) {
-  for (GpuHeap *heap = device->memory->heaps; heap < device->memory->heaps + GPU_HEAPS; heap++) {
-    for (unsigned class = 0; class < GPU_SIZE_CLASSES; class ++) {
-      for (GpuSpan *span = heap->free_lists[class], *next; span; span = next) {
-        next = span->next_free;
-        if (!fills_block(span)) continue;
-        unlist_free(span);
-        destroy_block(device, span);
-      }
-    }
-  }
-}
-
 static GpuSpan *longest_idle(const GpuHeap *heap) {
   GpuSpan *found = NULL;
   for (unsigned class = 0; class < GPU_SIZE_CLASSES; class ++) {
@@ -223,6 +210,10 @@ static void shrink_idle_to(GpuDevice *device, GpuHeap *heap, uint64_t bytes) {
     unlist_free(span);
     destroy_block(device, span);
   }
+}
+
+static void destroy_idle_blocks(GpuDevice *device) {
+  for (int i = 0; i < GPU_HEAPS; i++) shrink_idle_to(device, &device->memory->heaps[i], 0);
 }
 
 // Tries the cheapest source first: finished work, a busy span, a new block, and last everything that can be
